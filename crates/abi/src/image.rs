@@ -1,0 +1,35 @@
+//! Native code, as a flat image with no imports.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Bytes;
+
+/// The host copies `bytes` to a page boundary, applies `relocations`, and makes it all readable and
+/// executable. Nothing in an image is writable.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub bytes: Bytes,
+    /// The offset of the [`Entry`](crate::Entry) function.
+    pub entry: u32,
+    /// The offsets of the `u64` words to which the image's address is added.
+    pub relocations: Vec<u32>,
+    pub needs: Needs,
+}
+
+/// What an entry point asks of its caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Needs {
+    pub scratch_fixed: u64,
+    pub scratch_per_item: u64,
+    /// Ranges whose sides are multiples of this many groups run best. Any range is right.
+    pub granule: [u32; 3],
+    /// Whether denormal numbers may be flushed to zero.
+    pub flush_denormals: bool,
+}
+
+impl Needs {
+    /// The scratch memory for groups of `items` work-items.
+    pub fn scratch_bytes(&self, items: u64) -> u64 {
+        self.scratch_per_item.saturating_mul(items).saturating_add(self.scratch_fixed)
+    }
+}

@@ -1,0 +1,22 @@
+//! What the application process and the compiler process agree on.
+//!
+//! The application sends one [`Request`] to a short-lived compiler and reads one [`Response`].
+//! Building a program yields portable code and [`Kernel`] descriptions. Native code is asked for
+//! later, one [`Variant`] of one kernel at a time, and arrives as an [`Image`] whose entry point
+//! takes a [`Launch`].
+
+#![forbid(unsafe_code)]
+
+mod image;
+mod kernel;
+mod launch;
+mod request;
+mod target;
+mod variant;
+
+pub use image::*;
+pub use kernel::*;
+pub use launch::*;
+pub use request::*;
+pub use target::*;
+pub use variant::*;

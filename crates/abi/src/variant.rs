@@ -1,0 +1,57 @@
+//! Facts about a launch that native code may rely on.
+
+use serde::{Deserialize, Serialize};
+
+/// The default assumes nothing, and is right for every launch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Variant {
+    pub local_size: Option<[u32; 3]>,
+    /// In each dimension, the global offset plus the global size is at most [`NARROW_ID_LIMIT`].
+    pub narrow_ids: bool,
+    pub zero_offset: bool,
+    /// No two buffer or image arguments overlap.
+    pub disjoint_buffers: bool,
+    /// All memory that the kernel can reach lies in objects of at most [`SMALL_BUFFER_LIMIT`] bytes.
+    pub small_buffers: bool,
+    /// By argument index: an image's [`format`](crate::ImageDescriptor::format) or a sampler's bits.
+    pub constants: Vec<(u32, u32)>,
+    /// The global size in each dimension. It guides choices; no result depends on it.
+    pub extents: [Extent; 3],
+    pub lowering: Lowering,
+}
+
+/// Leaves room to step past the last id without leaving `i32`.
+pub const NARROW_ID_LIMIT: u64 = (1 << 31) - (1 << 16);
+
+/// Two indices on either side of a 32-bit wrap cannot both lie in an object this small.
+pub const SMALL_BUFFER_LIMIT: u64 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Extent {
+    One,
+    /// Too few work-items to fill several vector registers.
+    Short,
+    #[default]
+    Long,
+}
+
+impl Extent {
+    pub fn of(global_size: u64) -> Self {
+        match global_size {
+            0..=1 => Self::One,
+            2..16 => Self::Short,
+            _ => Self::Long,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Lowering {
+    /// What the cost model prefers.
+    #[default]
+    Best,
+    /// The always-right lowering: one work-item at a time, resumable at barriers.
+    Serial,
+    /// Vector code of this many lanes, a power of two up to 64.
+    Width(u32),
+}

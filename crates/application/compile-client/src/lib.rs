@@ -1,0 +1,1 @@
+//! Starts the compiler and owns the disk cache.

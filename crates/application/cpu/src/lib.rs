@@ -1,0 +1,1 @@
+//! The CPU device: worker pool, code images, launches and copies.

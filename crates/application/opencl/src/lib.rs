@@ -1,0 +1,1 @@
+//! The OpenCL driver: handles, validation and error codes.

@@ -1,0 +1,1 @@
+//! Memory, queues, the event graph, programs and the device trait.

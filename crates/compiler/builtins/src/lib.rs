@@ -1,0 +1,1 @@
+//! The OpenCL C library, compiled to bitcode at build time.

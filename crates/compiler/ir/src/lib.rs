@@ -1,0 +1,24 @@
+//! Heddle's typed SSA form, held in index arenas.
+//!
+//! A function is a graph of blocks that pass arguments along their edges. Instructions can also
+//! own nested blocks ([`Op::If`], [`Op::Loop`], [`Op::ForItems`]). Front ends produce graphs; the
+//! vectorizer turns a graph into one block of nested instructions and keeps it that way.
+//!
+//! A nested block sees every value that its instruction sees. Its own values leave it only through
+//! its terminator.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod fold;
+mod function;
+pub mod integer;
+mod module;
+mod op;
+mod types;
+
+pub use builder::*;
+pub use function::*;
+pub use module::*;
+pub use op::*;
+pub use types::*;
