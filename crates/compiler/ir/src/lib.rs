@@ -10,15 +10,19 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod cfg;
 mod fold;
 mod function;
 pub mod integer;
+mod loops;
 mod module;
 mod op;
 mod types;
 
 pub use builder::*;
+pub use cfg::*;
 pub use function::*;
+pub use loops::*;
 pub use module::*;
 pub use op::*;
 pub use types::*;
