@@ -1,0 +1,3 @@
+//! Heddle's end-to-end tests: a module for each topic, in one binary so that it links once.
+
+mod first_kernel;
