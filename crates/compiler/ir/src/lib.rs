@@ -17,7 +17,9 @@ pub mod integer;
 mod loops;
 mod module;
 mod op;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::*;
 pub use cfg::*;
@@ -25,4 +27,6 @@ pub use function::*;
 pub use loops::*;
 pub use module::*;
 pub use op::*;
+pub use text::{MAX_NESTING, ParseError, parse};
 pub use types::*;
+pub use verify::*;
