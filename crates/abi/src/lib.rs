@@ -9,6 +9,7 @@
 
 mod image;
 mod kernel;
+mod language;
 mod launch;
 mod request;
 mod target;
@@ -16,6 +17,7 @@ mod variant;
 
 pub use image::*;
 pub use kernel::*;
+pub use language::*;
 pub use launch::*;
 pub use request::*;
 pub use target::*;
