@@ -1,0 +1,73 @@
+//! The `heddle` command.
+
+#![forbid(unsafe_code)]
+
+mod installation;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::installation::Installation;
+
+/// Runs OpenCL programs on the vector units of every CPU core
+#[derive(Parser)]
+#[command(name = "heddle", version)]
+enum Action {
+    /// Run a program with Heddle as its only OpenCL platform
+    Run {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// Print the settings of `run` as shell commands, for `eval "$(heddle env)"`
+    Env,
+    /// Compile an OpenCL C file, and show or explain its code
+    #[command(disable_help_flag = true)]
+    Compile {
+        #[arg(required = true, allow_hyphen_values = true, value_name = "FILE [OPTIONS]")]
+        arguments: Vec<OsString>,
+    },
+}
+
+fn main() -> ExitCode {
+    perform(Action::parse()).unwrap_or_else(|error| {
+        eprintln!("heddle: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn perform(action: Action) -> Result<ExitCode> {
+    let installation = Installation::of_this_program()?;
+    match action {
+        Action::Run { command } => {
+            let settings = installation.settings()?;
+            return Ok(hand_over(Command::new(&command[0]).args(&command[1..]).envs(settings)));
+        }
+        Action::Compile { arguments } => {
+            return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
+        }
+        Action::Env => print_settings(&installation)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Replaces this process with `command`. If that fails, returns the status that a shell would.
+fn hand_over(command: &mut Command) -> ExitCode {
+    let error = command.exec();
+    eprintln!("heddle: cannot run {}: {error}", command.get_program().display());
+    ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+}
+
+fn print_settings(installation: &Installation) -> Result<()> {
+    for (name, value) in installation.settings()? {
+        let value = shlex::bytes::try_quote(value.as_bytes())?;
+        io::stdout().write_all(&[b"export ", name.as_bytes(), b"=", &value, b"\n"].concat())?;
+    }
+    Ok(())
+}

@@ -1,1 +1,0 @@
-//! Set-up, builds, tests and benchmarks.
