@@ -1,0 +1,115 @@
+//! Laying out an installation of Heddle, and running programs on one.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cargo::Cargo;
+use crate::process::Run;
+use crate::{install, root};
+
+const DRIVER: &str = "libheddle_opencl.so";
+
+pub struct Dist {
+    folder: PathBuf,
+}
+
+impl Dist {
+    /// Builds the release into `target/dist`.
+    pub fn build(cargo: &Cargo) -> Result<Self> {
+        cargo.run(&[
+            "build",
+            "--release",
+            "-pheddle-cli",
+            "-pheddle-compiler",
+            "-pheddle-opencl",
+        ])?;
+        let dist = Self::lay_out(&Cargo::products("release")?, root().join("target/dist"))?;
+        eprintln!("Heddle is in {}", dist.folder.display());
+        Ok(dist)
+    }
+
+    /// Makes `folder` anew from what Cargo left in `products`.
+    pub fn lay_out(products: &Path, folder: PathBuf) -> Result<Self> {
+        install::remove_folder(&folder)?;
+        let subfolder = |name| {
+            let path = folder.join(name);
+            fs::create_dir_all(&path).map(|()| path)
+        };
+        for (from, name, to) in [
+            (products, "heddle", "bin"),
+            (products, DRIVER, "lib"),
+            (products, "heddle-compiler", "libexec"),
+            (root(), "LICENSE-APACHE", "share/doc/heddle"),
+            (root(), "LICENSE-MIT", "share/doc/heddle"),
+        ] {
+            fs::copy(from.join(name), subfolder(to)?.join(name))
+                .with_context(|| format!("cannot copy {name} from {}", from.display()))?;
+        }
+        let registration = format!("{}\n", folder.join("lib").join(DRIVER).display());
+        fs::write(subfolder("etc/OpenCL/vendors")?.join("heddle.icd"), registration)?;
+        make_loader_aliases(&subfolder("lib/heddle-aliases")?)?;
+        Ok(Self { folder })
+    }
+
+    /// A command that runs `program` on this installation.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(self.folder.join("bin/heddle"));
+        command.args(["run", "--"]).arg(program);
+        command
+    }
+}
+
+/// Gives the system's loader the names that C# bindings import. A link to the loader would tie the
+/// installation to one machine, so the names lead to an empty library that depends on the loader:
+/// a symbol look-up searches a library's dependencies too.
+fn make_loader_aliases(folder: &Path) -> Result<()> {
+    Command::new("cc")
+        .args(["-shared", "-nostdlib", "-Wl,-z,noexecstack,--no-as-needed", "-lOpenCL", "-o"])
+        .arg(folder.join("libOpenCL.so"))
+        .run()?;
+    for name in ["OpenCL", "OpenCL.dll", "opencl.dll"] {
+        symlink("libOpenCL.so", folder.join(name))?;
+    }
+    Ok(())
+}
+
+// The options that say what a long suite runs on. By default, `target/dist` is built.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Choice {
+    /// Use this installation of Heddle, and build nothing
+    #[arg(long, value_name = "FOLDER")]
+    dist: Option<PathBuf>,
+    /// Use the OpenCL platform that the environment selects, and build nothing
+    #[arg(long)]
+    use_environment: bool,
+}
+
+/// An installation, or else whatever the environment selects.
+pub struct Platform(Option<Dist>);
+
+impl Platform {
+    pub fn choose(choice: &Choice) -> Result<Self> {
+        Ok(Self(match &choice.dist {
+            Some(folder) => {
+                ensure!(
+                    folder.join("bin/heddle").is_file(),
+                    "no bin/heddle in {}",
+                    folder.display()
+                );
+                Some(Dist { folder: folder.canonicalize()? })
+            }
+            None if choice.use_environment => None,
+            None => Some(Dist::build(&Cargo::set_up()?)?),
+        }))
+    }
+
+    pub fn command(&self, program: &Path) -> Command {
+        self.0.as_ref().map_or_else(|| Command::new(program), |dist| dist.command(program))
+    }
+}

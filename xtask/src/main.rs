@@ -1,0 +1,61 @@
+//! Set-up, builds, tests and benchmarks. Each task installs what it needs.
+
+mod applications;
+mod cargo;
+mod conformance;
+mod demo;
+mod dist;
+mod install;
+mod process;
+mod test;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::cargo::Cargo;
+use crate::dist::Dist;
+
+/// Builds and tests Heddle
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build Heddle into target/dist
+    Dist,
+    /// Build Heddle, and draw target/demo.png with a kernel
+    Demo,
+    /// Run the formatters' checks, the linters and the tests
+    Test {
+        /// Run only the tests whose names contain this, and no other check
+        filter: Option<String>,
+    },
+    /// Run Khronos's conformance tests against the checked-in expectations
+    Conformance(conformance::Options),
+    /// Install real OpenCL applications, run them and check their results
+    Applications(applications::Options),
+}
+
+fn main() -> ExitCode {
+    if let Err(error) = perform(Task::parse()) {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn perform(task: Task) -> Result<()> {
+    match task {
+        Task::Dist => Dist::build(&Cargo::set_up()?).map(drop),
+        Task::Demo => demo::run(&Dist::build(&Cargo::set_up()?)?),
+        Task::Test { filter } => test::run(filter.as_deref()),
+        Task::Conformance(options) => conformance::run(&options),
+        Task::Applications(options) => applications::run(&options),
+    }
+}
+
+/// The top of the source tree.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the source tree")
+}

@@ -1,0 +1,72 @@
+//! Every check that a change must pass.
+//!
+//! Heddle is built once, in the `dev` profile, whose assertions make the tests stricter. The
+//! end-to-end tests run on an installation of that build.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::cargo::Cargo;
+use crate::dist::Dist;
+use crate::process::{Run, on_path};
+use crate::{demo, install, root};
+
+pub fn run(filter: Option<&str>) -> Result<()> {
+    let cargo = Cargo::set_up()?;
+    install_clients()?;
+    install::system(&["libmpfr-dev", "libgmp-dev"])?;
+    if filter.is_none() {
+        lint_rust(&cargo)?;
+        lint_python(&install::python("linters", &["ruff==0.15.*", "mypy==1.*", "mpmath"])?)?;
+    }
+
+    // Building the tests in the same call gives every dependency one set of features.
+    cargo.run(&["build", "--workspace", "--all-targets"])?;
+    let dist = Dist::lay_out(&Cargo::products("debug")?, root().join("target/test-dist"))?;
+    if filter.is_none() {
+        demo::run(&dist)?;
+    }
+    let cache = root().join("target/test-cache");
+    install::remove_folder(&cache)?;
+    cargo
+        .prepare(dist.command(env!("CARGO")))
+        .args(["test", "--workspace", "--no-fail-fast"])
+        .args(filter)
+        .env("XDG_CACHE_HOME", cache)
+        .run()
+}
+
+/// The programs that `tests/suite/clients.rs` drives Heddle from.
+fn install_clients() -> Result<()> {
+    install::system(&["clinfo", "mono-mcs", "mono-runtime"])?;
+    if !on_path("javac") {
+        install::system(&["default-jdk-headless"])?;
+    }
+    install::python("pyopencl", &["pyopencl==2026.1.5"])?;
+    install::jar("jocl", "org.jocl:jocl:2.0.5")?;
+    install::conda("dotnet", &["dotnet-sdk=10"])?;
+    // NVIDIA's build is the one form in which conda-forge has Khronos's loader for Linux.
+    install::conda("khronos-loader", &["--no-deps", "cuda-opencl=13"])?;
+    Ok(())
+}
+
+fn lint_rust(cargo: &Cargo) -> Result<()> {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if Command::new(env!("CARGO")).args([subcommand, "--version"]).read().is_err() {
+            eprintln!("Installing with rustup: {component}");
+            Command::new("rustup").args(["component", "add", component]).run()?;
+        }
+    }
+    cargo.run(&["fmt", "--all", "--check"])?;
+    cargo.run(&["clippy", "--workspace", "--all-targets", "--", "--deny=warnings"])
+}
+
+/// `pyproject.toml` says which files each tool reads.
+fn lint_python(python: &Path) -> Result<()> {
+    for arguments in [&["ruff", "check"][..], &["ruff", "format", "--check"], &["mypy"]] {
+        Command::new(python).arg("-m").args(arguments).current_dir(root()).run()?;
+    }
+    Ok(())
+}
