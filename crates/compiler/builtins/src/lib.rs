@@ -5,25 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-/// The extensions and optional features that the library implements.
-pub const EXTENSIONS: &[&str] = &[
-    "cl_khr_byte_addressable_store",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_fp16",
-    "cl_khr_fp64",
-    "cl_khr_3d_image_writes",
-    "cl_khr_depth_images",
-    "__opencl_c_3d_image_writes",
-    "__opencl_c_fp64",
-    "__opencl_c_images",
-    "__opencl_c_int64",
-    "__opencl_c_read_write_images",
-];
+pub use heddle_abi::LANGUAGE_EXTENSIONS as EXTENSIONS;
 
 /// The modules and the names of their symbols.
 static DATA: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/data"));
