@@ -14,6 +14,7 @@ mod cfg;
 mod fold;
 mod function;
 pub mod integer;
+pub mod interpret;
 mod loops;
 mod module;
 mod op;

@@ -1,2 +1,3 @@
+mod interpret;
 mod text;
 mod verify;
