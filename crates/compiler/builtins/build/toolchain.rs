@@ -73,7 +73,8 @@ impl Toolchain {
         fs::write(&input, source)?;
         let mut clang = self.front_end();
         run(clang.arg("-include-pch").arg(&self.prelude).arg("-emit-llvm-bc").arg(input))?;
-        run(Command::new(self.programs.join("opt")).args(["-S", "-passes", PASSES]).arg(bitcode))
+        let mut opt = Command::new(self.programs.join("opt"));
+        run(opt.args(["-S", "-discard-value-names", "-passes", PASSES]).arg(bitcode))
     }
 
     /// Writes a `.bc` file beside each `.ll` file. Unlike `llvm-as`, Clang does all in one process.

@@ -1,12 +1,17 @@
 // Common functions.
 
-#for T in floats, N in widths
-BUILTIN $T$N min($T$N x, $T$N y) { return y < x ? y : x; }
-BUILTIN $T$N max($T$N x, $T$N y) { return x < y ? y : x; }
+#include "generic.h"
 
-BUILTIN $T$N clamp($T$N x, $T$N low, $T$N high) {
-    return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high);
-}
+// Lane by lane, because Clang turns a vector's `?:` into bit operations that hide the instruction.
+#for T in floats
+BUILTIN $T min($T x, $T y) { return y < x ? y : x; }
+BUILTIN $T max($T x, $T y) { return x < y ? y : x; }
+VECTORIZE_2($T, min, $T, $T)
+VECTORIZE_2($T, max, $T, $T)
+#endfor
+
+#for T in floats, N in widths
+BUILTIN $T$N clamp($T$N x, $T$N low, $T$N high) { return BETWEEN(x, low, high); }
 
 BUILTIN $T$N degrees($T$N radians) { return radians * ($T)(180 / M_PI); }
 BUILTIN $T$N radians($T$N degrees) { return degrees * ($T)(M_PI / 180); }

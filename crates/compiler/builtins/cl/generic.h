@@ -11,6 +11,10 @@
 #define TRUTH$N(I) I##$N
 #endfor
 
+// Clamps floating-point values. A NaN gives `low`.
+#define BETWEEN(x, low, high)                                                                      \
+    __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high)
+
 #define MIN_char CHAR_MIN
 #define MIN_short SHRT_MIN
 #define MIN_int INT_MIN

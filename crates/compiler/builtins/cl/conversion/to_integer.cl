@@ -36,11 +36,9 @@ INLINE $D$N saturated_$D($S$N x) {
     const bool holds_largest = $B <= DIGITS_$S;
     const $S high = holds_largest ? ($S)MAX_$D : past - past / (1L << DIGITS_$S);
 
-    // A NaN gives 0. It fails the next comparison, so an unsigned result needs no more.
-    $S$N within = low < 0 ? (x == x ? x : 0) : x;
-    within = within > low ? within : low;
-    within = within < high ? within : high;
-    $D$N result = truncated_$D(within);
+    // A NaN must give 0, which the clamp sees to if that is `low`.
+    $S$N number = low < 0 ? (x == x ? x : 0) : x;
+    $D$N result = truncated_$D(BETWEEN(number, ($S$N)low, ($S$N)high));
     return holds_largest ? result : CAST$N($I, x >= past) ? ($D$N)MAX_$D : result;
 }
 

@@ -35,7 +35,7 @@ INLINE float4 decode(uint4 channels, Layout layout, uint format) {
     // A product is within the 1.5 ulp allowed, and is exactly 1 for the largest value of each size.
     if (is_signed_normalized(format)) {
         float4 value = CAST4(float, sign_extend(channels, layout)) * (1.0f / (layout.mask.x >> 1));
-        return value > -1 ? value : -1;
+        return __builtin_elementwise_maxnum(value, (float4)(-1));
     }
     float4 value = CAST4(float, as_int4(channels)) * (1 / CAST4(float, layout.mask));
     if (channel_order(format) == CLK_sRGBA || channel_order(format) == CLK_sBGRA) {
@@ -60,10 +60,7 @@ INLINE float unnormalize(float at, int size, uint sampler) {
 }
 
 // Any index further out, a NaN too, reads what these limits do.
-INLINE int to_index(float whole) {
-    whole = whole > -2 ? whole : -2;
-    return whole < 0x1p30f ? whole : 0x1p30f;
-}
+INLINE int to_index(float whole) { return BETWEEN(whole, -2.0f, 0x1p30f); }
 
 // Brings an index that has stepped just past an edge round to the other side, if the image repeats.
 INLINE int wrap(int index, int size, uint sampler) {

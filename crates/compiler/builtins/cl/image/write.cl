@@ -12,13 +12,11 @@ INLINE uint4 encode(float4 channels, Layout layout, uint format) {
     if (channel_type(format) == CLK_FLOAT) return as_uint4(channels);
     if (channel_type(format) == CLK_HALF_FLOAT) return CAST4(uint, as_ushort4(CAST4(half, channels)));
 
-    // A NaN gives 0. It fails the comparison with `low`, so an unsigned channel needs no more.
+    // A NaN must give 0, which the clamp sees to if that is `low`.
     bool is_signed = is_signed_normalized(format);
     float4 high = CAST4(float, layout.mask >> (uint)is_signed), low = is_signed ? -high - 1 : 0;
     float4 scaled = (is_signed ? (channels == channels ? channels : 0) : channels) * high;
-    scaled = scaled > low ? scaled : low;
-    scaled = scaled < high ? scaled : high;
-    return as_uint4(CAST4(int, __builtin_elementwise_roundeven(scaled)));
+    return as_uint4(CAST4(int, __builtin_elementwise_roundeven(BETWEEN(scaled, low, high))));
 }
 
 // These serve all shapes, and are inlined only when a kernel is compiled.
