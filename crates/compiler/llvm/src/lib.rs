@@ -1,9 +1,24 @@
 //! The only code that touches Clang and LLVM.
 
+mod clang;
 mod context;
+mod edit;
 mod error;
+mod kernel;
+mod machine;
 mod module;
+mod passes;
+mod process;
+mod program;
 
+pub use clang::{OPENCL_HEADER, SourceFile, SourceFiles, Translation, translate};
 pub use context::Context;
 pub use error::Error;
+pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};
+pub use machine::Machine;
 pub use module::Module;
+pub use passes::optimize_vector_code;
+pub use process::on_fatal_error;
+pub use program::{
+    Library, allow_flushing_denormals, describe_kernels, keep_inline_definitions, undefined_symbols,
+};

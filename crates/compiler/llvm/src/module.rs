@@ -7,6 +7,7 @@ use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::bit_reader::LLVMParseBitcodeInContext2;
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
+use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
@@ -54,6 +55,12 @@ impl<'c> Module<'c> {
         Ok(Self { raw, context })
     }
 
+    /// # Safety
+    /// `raw` is a module of `context` that nothing else owns.
+    pub(crate) unsafe fn from_raw(context: &'c Context, raw: LLVMModuleRef) -> Self {
+        Self { raw, context }
+    }
+
     pub fn raw(&self) -> LLVMModuleRef {
         self.raw
     }
@@ -82,6 +89,21 @@ impl<'c> Module<'c> {
         let failed = unsafe { LLVMLinkModules2(self.raw, other.raw) };
         mem::forget(other);
         self.context.check(failed != 0)
+    }
+
+    /// Takes from `bitcode` the definitions that this module lacks, and all that they need.
+    pub(crate) fn link_needed(&self, bitcode: &[u8]) -> Result<(), Error> {
+        unsafe extern "C" {
+            fn heddle_link_needed(
+                into: LLVMModuleRef,
+                from: *const u8,
+                size: usize,
+            ) -> LLVMErrorRef;
+        }
+        // SAFETY: the module is live. The shim keeps nothing of the bytes, and hands over its error.
+        let linked =
+            unsafe { take_error(heddle_link_needed(self.raw, bitcode.as_ptr(), bitcode.len())) };
+        self.context.check(false).and(linked)
     }
 
     /// Runs a pipeline, written as for `opt -passes=`, with no knowledge of any processor.

@@ -1,0 +1,88 @@
+// Operations on whole modules that LLVM's C API lacks.
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+using namespace llvm;
+
+// Links the definitions that `module` lacks, and reads no other function of the bitcode.
+extern "C" LLVMErrorRef heddle_link_needed(LLVMModuleRef module, const char *bitcode, size_t size) {
+  Module &into = *unwrap(module);
+  auto from = getLazyBitcodeModule({{bitcode, size}, "bitcode"}, into.getContext(), true);
+  if (!from)
+    return wrap(from.takeError());
+  if (Linker::linkModules(into, std::move(*from), Linker::LinkOnlyNeeded))
+    return wrap(createStringError("the modules cannot be linked"));
+  return nullptr;
+}
+
+namespace {
+
+// An image becomes the address of its descriptor, a sampler its bits, and an event a number.
+struct PlainTypes : ValueMapTypeRemapper {
+  Type *remapType(Type *type) override {
+    LLVMContext &context = type->getContext();
+    if (auto *opaque = dyn_cast<TargetExtType>(type)) {
+      if (opaque->getName() == "spirv.Image")
+        return PointerType::get(context, 2);
+      return Type::getIntNTy(context, opaque->getName() == "spirv.Sampler" ? 32 : 64);
+    }
+    SmallVector<Type *> parts;
+    for (Type *part : type->subtypes())
+      parts.push_back(remapType(part));
+    if (ArrayRef(parts) == type->subtypes())
+      return type;
+    if (auto *array = dyn_cast<ArrayType>(type))
+      return ArrayType::get(parts[0], array->getNumElements());
+    if (auto *function = dyn_cast<FunctionType>(type))
+      return FunctionType::get(parts[0], ArrayRef(parts).drop_front(), function->isVarArg());
+    return StructType::get(context, parts, cast<StructType>(type)->isPacked());
+  }
+};
+
+void changeSignature(Function &old, FunctionType *type) {
+  Function *changed = Function::Create(type, old.getLinkage(), "", old.getParent());
+  changed->takeName(&old);
+  changed->copyAttributesFrom(&old);
+  changed->copyMetadata(&old, 0);
+  changed->splice(changed->begin(), &old);
+  for (auto [from, to] : zip(old.args(), changed->args())) {
+    from.mutateType(to.getType());
+    from.replaceAllUsesWith(&to);
+  }
+  old.replaceAllUsesWith(changed);
+  old.eraseFromParent();
+}
+
+} // namespace
+
+extern "C" void heddle_replace_opaque_types(LLVMModuleRef module) {
+  PlainTypes types;
+  bool any = false;
+  for (Function &function : make_early_inc_range(*unwrap(module))) {
+    auto *type = cast<FunctionType>(types.remapType(function.getFunctionType()));
+    if (type != function.getFunctionType()) {
+      changeSignature(function, type);
+      any = true;
+    }
+  }
+  // A value of an opaque type can only come from, and matter to, a function.
+  if (!any)
+    return;
+  ValueToValueMapTy values;
+  ValueMapper mapper(values, RF_IgnoreMissingLocals | RF_ReuseAndMutateDistinctMDs, &types);
+  for (Function &function : *unwrap(module))
+    mapper.remapFunction(function);
+}
+
+extern "C" char *heddle_demangle(const char *name, size_t size) {
+  return strdup(demangle(std::string_view(name, size)).c_str());
+}
+
+extern "C" void heddle_record_frame_sizes(TargetMachine *machine) {
+  machine->Options.EmitStackSizeSection = true;
+}

@@ -1,0 +1,111 @@
+// Runs LLVM's passes on the code of one work-item, with what they need to know about a machine
+// that runs many work-items in lock step.
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/BasicAliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfoImpl.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+// The greatest sizes, in instructions, to which a loop is fully unrolled; see src/passes.rs.
+struct HeddleUnrolling {
+  unsigned plain, over_private_array, around_barrier;
+};
+
+namespace {
+
+enum Space : unsigned { Private, Global, Constant, Local, Generic };
+
+bool walksPrivateArray(const Loop &loop, const Instruction &instruction) {
+  auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+  if (address && !loop.hasLoopInvariantOperands(address))
+    return isa<AllocaInst>(getUnderlyingObject(address));
+  // A vector that is indexed by a variable is an array in all but name.
+  return isa<ExtractElementInst, InsertElementInst>(instruction) &&
+         !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
+}
+
+struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
+  HeddleUnrolling unrolling;
+
+  WorkItemCosts(const DataLayout &layout, HeddleUnrolling unrolling)
+      : TargetTransformInfoImplCRTPBase(layout), unrolling(unrolling) {}
+  bool hasBranchDivergence(const Function *) const override { return true; }
+  unsigned getFlatAddressSpace() const override { return Generic; }
+  void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &wanted,
+                               OptimizationRemarkEmitter *) const override {
+    bool array = false, barrier = false;
+    for (BasicBlock *block : loop->blocks())
+      for (Instruction &instruction : *block) {
+        auto *call = dyn_cast<CallBase>(&instruction);
+        barrier |= call && call->isConvergent();
+        array |= walksPrivateArray(*loop, instruction);
+      }
+    wanted.Threshold = array     ? unrolling.over_private_array
+                       : barrier ? unrolling.around_barrier
+                                 : unrolling.plain;
+  }
+};
+
+// Private, local and device memory never overlap.
+struct SpaceAliasing : AnalysisInfoMixin<SpaceAliasing> {
+  static inline AnalysisKey Key;
+
+  struct Result : AAResultBase {
+    Result() {}
+    static unsigned memoryOf(const MemoryLocation &location) {
+      unsigned space = location.Ptr->getType()->getPointerAddressSpace();
+      return space == Constant ? Global : space;
+    }
+    AliasResult alias(const MemoryLocation &first, const MemoryLocation &second, AAQueryInfo &,
+                      const Instruction *) {
+      unsigned a = memoryOf(first), b = memoryOf(second);
+      return a == b || a == Generic || b == Generic ? AliasResult::MayAlias : AliasResult::NoAlias;
+    }
+    bool invalidate(Function &, const PreservedAnalyses &, FunctionAnalysisManager::Invalidator &) {
+      return false;
+    }
+  };
+  Result run(Function &, FunctionAnalysisManager &) { return {}; }
+};
+
+} // namespace
+
+extern "C" LLVMErrorRef heddle_run_work_item_passes(LLVMModuleRef module, const char *pipeline,
+                                                    size_t size, HeddleUnrolling unrolling) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+
+  // The first registration of an analysis wins.
+  functions.registerPass([&] {
+    return TargetIRAnalysis([=](const Function &function) {
+      return TargetTransformInfo(
+          std::make_unique<WorkItemCosts>(function.getDataLayout(), unrolling));
+    });
+  });
+  functions.registerPass([] { return SpaceAliasing(); });
+  functions.registerPass([] {
+    AAManager aliasing;
+    aliasing.registerFunctionAnalysis<SpaceAliasing>();
+    aliasing.registerFunctionAnalysis<BasicAA>();
+    return aliasing;
+  });
+
+  PassBuilder builder;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, {pipeline, size}))
+    return wrap(std::move(error));
+  passes.run(*unwrap(module), modules);
+  return nullptr;
+}

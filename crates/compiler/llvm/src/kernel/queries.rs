@@ -1,0 +1,78 @@
+//! Tells LLVM what the library's questions about the launch can answer.
+
+use std::ops::Range;
+
+use heddle_abi::{MAX_GROUP_ITEMS, NARROW_ID_LIMIT, Variant};
+use heddle_ir::Query;
+use rustc_hash::FxHashMap;
+
+use crate::Module;
+use crate::edit::{Builder, Position, Value};
+
+const QUERIES: [(&str, Query); 8] = [
+    ("__heddle_global_id", Query::GlobalId),
+    ("__heddle_local_id", Query::LocalId),
+    ("__heddle_group_id", Query::GroupId),
+    ("__heddle_global_size", Query::GlobalSize),
+    ("__heddle_local_size", Query::LocalSize),
+    ("__heddle_group_count", Query::GroupCount),
+    ("__heddle_global_offset", Query::GlobalOffset),
+    ("__heddle_dimensions", Query::Dimensions),
+];
+
+pub fn answer_has_fma(module: &Module, has_fma: bool) {
+    for call in module.calls_of("__heddle_has_fma") {
+        call.replace_with(call.ty().constant(has_fma.into()));
+    }
+}
+
+/// Each function then asks each question once, at its start, or has the answer as a constant.
+pub fn bind_to_variant(module: &Module, variant: &Variant) {
+    for (name, query) in QUERIES {
+        let Some(function) = module.function(name) else { continue };
+        make_pure(function);
+        let mut answers = FxHashMap::default();
+        for call in function.calls() {
+            let arguments: Vec<_> = call.arguments().collect();
+            let dimension = arguments.first().map_or(Some(0), |argument| argument.as_integer());
+            let Some(dimension @ 0..3) = dimension else { continue };
+            let caller = call.enclosing_function();
+            let answer = answers.entry((caller, dimension)).or_insert_with(|| {
+                let range = range_of(query, dimension as usize, variant);
+                if range.end - range.start == 1 {
+                    return call.ty().constant(range.start);
+                }
+                let answer = Builder::at_start_of(caller).call(function, &arguments);
+                answer.set_result_range(range);
+                answer
+            });
+            call.replace_with(*answer);
+        }
+    }
+}
+
+fn make_pure(function: Value) {
+    function.remove_attribute(Position::Whole, "convergent");
+    // `memory` with the number zero touches none.
+    for attribute in ["memory", "nosync", "nounwind", "speculatable", "willreturn"] {
+        function.add_attribute(Position::Whole, attribute);
+    }
+    function.add_attribute(Position::Result, "noundef");
+}
+
+fn range_of(query: Query, dimension: usize, variant: &Variant) -> Range<u64> {
+    let local_size = variant.local_size.map(|sizes| u64::from(sizes[dimension]));
+    let ids = if variant.narrow_ids { NARROW_ID_LIMIT } else { u64::MAX };
+    let most_groups = ids / local_size.unwrap_or(1);
+    match query {
+        Query::GlobalId => 0..ids,
+        Query::LocalId => 0..local_size.unwrap_or(MAX_GROUP_ITEMS),
+        Query::GroupId => 0..most_groups,
+        Query::GlobalSize => 1..ids.saturating_add(1),
+        Query::LocalSize => local_size.map_or(1..MAX_GROUP_ITEMS + 1, |size| size..size + 1),
+        Query::GroupCount => 1..most_groups.saturating_add(1),
+        Query::GlobalOffset if variant.zero_offset => 0..1,
+        Query::GlobalOffset => 0..ids,
+        Query::Dimensions => 1..4,
+    }
+}

@@ -1,0 +1,108 @@
+//! Native code generation.
+
+mod x86;
+
+pub(crate) use x86::{has_fma, register_targets};
+
+use std::ptr;
+
+use heddle_abi::Target;
+use llvm_sys::core::LLVMSetTarget;
+use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
+use llvm_sys::target_machine::*;
+
+use crate::edit::Position;
+use crate::error::take_message;
+use crate::module::take_buffer;
+use crate::{Context, Error, Module, process};
+
+/// Generates position-independent code for one target.
+pub struct Machine {
+    raw: LLVMTargetMachineRef,
+}
+
+impl Machine {
+    pub fn new(target: Target) -> Result<Self, Error> {
+        unsafe extern "C" {
+            fn heddle_record_frame_sizes(machine: LLVMTargetMachineRef);
+        }
+        process::configure();
+        let (processor, features) = x86::processor(target);
+        let (mut family, mut message) = (ptr::null_mut(), ptr::null_mut());
+        // SAFETY: the strings are static, and LLVM sets either the family or the message.
+        unsafe {
+            if LLVMGetTargetFromTriple(x86::TRIPLE.as_ptr(), &mut family, &mut message) != 0 {
+                return Err(Error(take_message(message)));
+            }
+            let raw = LLVMCreateTargetMachine(
+                family,
+                x86::TRIPLE.as_ptr(),
+                processor.as_ptr(),
+                features.as_ptr(),
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+                LLVMRelocMode::LLVMRelocPIC,
+                LLVMCodeModel::LLVMCodeModelSmall,
+            );
+            heddle_record_frame_sizes(raw);
+            Ok(Self { raw })
+        }
+    }
+
+    /// An empty module with this machine's triple and data layout.
+    pub fn new_module<'c>(&self, context: &'c Context) -> Module<'c> {
+        let module = Module::new(context);
+        // SAFETY: both are live, and the module copies the layout.
+        unsafe {
+            LLVMSetTarget(module.raw(), x86::TRIPLE.as_ptr());
+            let layout = LLVMCreateTargetDataLayout(self.raw);
+            LLVMSetModuleDataLayout(module.raw(), layout);
+            LLVMDisposeTargetData(layout);
+        }
+        module
+    }
+
+    pub(crate) fn run_passes(&self, module: &Module, pipeline: &str) -> Result<(), Error> {
+        // There is no C library, and no unwinder to read tables.
+        for function in module.definitions() {
+            function.add_attribute(Position::Whole, "no-builtins");
+            function.add_attribute(Position::Whole, "nounwind");
+        }
+        // SAFETY: the machine is live.
+        unsafe { module.run_passes_for(pipeline, self.raw) }
+    }
+
+    /// An ELF object, with the size of each stack frame in its `.stack_sizes` sections.
+    pub fn object(&self, module: &Module) -> Result<Vec<u8>, Error> {
+        self.generate(module, LLVMCodeGenFileType::LLVMObjectFile)
+    }
+
+    pub fn assembly(&self, module: &Module) -> Result<String, Error> {
+        // SAFETY: the machine is live.
+        unsafe { LLVMSetTargetMachineAsmVerbosity(self.raw, 1) };
+        let text = self.generate(module, LLVMCodeGenFileType::LLVMAssemblyFile)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    fn generate(&self, module: &Module, form: LLVMCodeGenFileType) -> Result<Vec<u8>, Error> {
+        let (mut buffer, mut message) = (ptr::null_mut(), ptr::null_mut());
+        let (machine, code) = (self.raw, module.raw());
+        // SAFETY: both are live, and LLVM hands over the message and the buffer.
+        let bytes = unsafe {
+            if LLVMTargetMachineEmitToMemoryBuffer(machine, code, form, &mut message, &mut buffer)
+                != 0
+            {
+                return Err(Error(take_message(message)));
+            }
+            take_buffer(buffer)
+        };
+        module.context().check(false)?;
+        Ok(bytes)
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: this is the machine's only owner.
+        unsafe { LLVMDisposeTargetMachine(self.raw) }
+    }
+}

@@ -1,0 +1,96 @@
+//! Every LLVM pipeline that Heddle runs, and their settings.
+//!
+//! The passes are picked by hand. Build time matters, and much of `-O2` undoes what the vectorizer
+//! looks for: it widens induction variables, makes library calls of loops and tables of switches,
+//! threads jumps around barriers, and vectorizes within one work-item.
+
+use std::ffi::CStr;
+
+use llvm_sys::error::LLVMErrorRef;
+use llvm_sys::prelude::LLVMModuleRef;
+
+use crate::error::take_error;
+use crate::{Error, Machine, Module, process};
+
+/// LLVM's command line, for the settings that no pipeline can spell.
+pub(crate) const SETTINGS: &[&CStr] = &[
+    c"-unroll-peel-max-count=0",
+    // A select costs the vectorizer much less than a branch.
+    c"-phi-node-folding-threshold=6",
+    c"-two-entry-phi-node-folding-threshold=12",
+];
+
+/// The greatest sizes, in instructions, to which a loop with a known trip count is unrolled.
+#[repr(C)]
+struct Unrolling {
+    plain: u32,
+    /// Unrolling such a loop lets the array live in registers.
+    over_private_array: u32,
+    /// Each copy of a barrier makes one more region to vectorize.
+    around_barrier: u32,
+}
+
+const UNROLLING: Unrolling = Unrolling { plain: 200, over_private_array: 6000, around_barrier: 0 };
+
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+pub(crate) fn shrink_before_inlining(module: &Module) -> Result<(), Error> {
+    run_on_work_item(module, "function(lower-expect,sroa,early-cse,simplifycfg)")
+}
+
+/// Inlines the functions that are marked `alwaysinline`.
+pub(crate) fn inline_marked(module: &Module) -> Result<(), Error> {
+    run_on_work_item(module, "always-inline,globaldce,function(sroa)")
+}
+
+/// Leaves a reducible graph without switches.
+pub(crate) fn optimize_work_item(module: &Module) -> Result<(), Error> {
+    let passes = [
+        // Fold what the variant has made constant before anything costly sees it.
+        "early-cse",
+        "simplifycfg",
+        "infer-address-spaces",
+        COMBINE,
+        "lower-constant-intrinsics",
+        "simplifycfg",
+        // Unroll, so that private arrays become values.
+        "loop-mssa(loop-rotate,licm)",
+        "loop(loop-deletion,loop-unroll-full)",
+        "sroa",
+        "early-cse",
+        "simplifycfg",
+        "gvn<no-pre;no-load-pre>",
+        "correlated-propagation",
+        COMBINE,
+        "dse",
+        "loop-mssa(licm)",
+        "adce",
+        "simplifycfg<hoist-common-insts>",
+        COMBINE,
+        "lower-switch",
+        "fix-irreducible",
+    ];
+    run_on_work_item(module, &format!("function({}),globaldce", passes.join(",")))
+}
+
+/// Tidies what the vectorizer made.
+pub fn optimize_vector_code(module: &Module, machine: &Machine) -> Result<(), Error> {
+    let passes = ["sroa", "early-cse<memssa>", COMBINE, "simplifycfg", "loop-mssa(licm)", "adce"];
+    machine.run_passes(module, &format!("function({})", passes.join(",")))
+}
+
+fn run_on_work_item(module: &Module, pipeline: &str) -> Result<(), Error> {
+    unsafe extern "C" {
+        fn heddle_run_work_item_passes(
+            module: LLVMModuleRef,
+            pipeline: *const u8,
+            size: usize,
+            unrolling: Unrolling,
+        ) -> LLVMErrorRef;
+    }
+    process::configure();
+    let (start, size) = (pipeline.as_ptr(), pipeline.len());
+    // SAFETY: the module is live, and the shim reads that many bytes and hands over its error.
+    unsafe { take_error(heddle_run_work_item_passes(module.raw(), start, size, UNROLLING))? };
+    module.context().check(false)
+}

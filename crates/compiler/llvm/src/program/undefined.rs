@@ -1,0 +1,58 @@
+//! Finds, when a program is built, what would keep its kernels from running.
+
+use std::ffi::c_char;
+
+use rustc_hash::FxHashSet;
+
+use super::{Library, References};
+use crate::Module;
+use crate::edit::Value;
+use crate::error::take_message;
+
+/// The functions that Clang calls and that this crate rewrites.
+const REWRITTEN: &[&str] = &["printf", "__translate_sampler_initializer"];
+
+/// A diagnostic for each thing that a kernel reaches and that nothing defines.
+pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
+    let mut references = References::default();
+    let mut seen = FxHashSet::default();
+    let kernels = module.definitions().filter(|function| function.is_kernel());
+    let reached = kernels.flat_map(|kernel| references.reached_from(kernel));
+
+    let mut diagnostics = Vec::new();
+    for symbol in reached.filter(|&symbol| seen.insert(symbol)) {
+        if symbol.is_declaration() && !is_supplied(symbol, library) {
+            let kind = if symbol.is_function() { "function" } else { "variable" };
+            let message = format!("the {kind} '{}' is not defined", demangle(&symbol.name()));
+            let first_use = symbol.users().into_iter().rfind(|user| user.opcode().is_some());
+            diagnostics.push(diagnostic(first_use, &message));
+        } else if symbol.is_function() {
+            let is_assembly = |call: &Value| call.callee().is_some_and(Value::is_assembly);
+            if let Some(call) = symbol.instructions().find(is_assembly) {
+                diagnostics.push(diagnostic(Some(call), "inline assembly is not supported"));
+            }
+        }
+    }
+    diagnostics
+}
+
+fn is_supplied(symbol: Value, library: Library) -> bool {
+    let name = symbol.name();
+    symbol.is_function()
+        && (name.starts_with("llvm.") || REWRITTEN.contains(&&*name) || library(&name).is_some())
+}
+
+fn diagnostic(instruction: Option<Value>, message: &str) -> String {
+    match instruction.and_then(Value::source_position) {
+        Some(position) => format!("{position}: error: {message}"),
+        None => format!("error: {message}"),
+    }
+}
+
+pub(super) fn demangle(name: &str) -> String {
+    unsafe extern "C" {
+        fn heddle_demangle(name: *const u8, size: usize) -> *mut c_char;
+    }
+    // SAFETY: the shim reads that many bytes, and hands over its answer.
+    unsafe { take_message(heddle_demangle(name.as_ptr(), name.len())) }
+}
