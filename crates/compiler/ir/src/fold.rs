@@ -3,7 +3,7 @@
 use crate::{Binary, Cast, Function, Op, Type, Value, integer};
 
 /// An existing value or a constant that equals `op` over `args`.
-pub(crate) fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Option<Value> {
+pub fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Option<Value> {
     let is_too_wide = |value: &Value| function.ty(*value).element_bits() > 128;
     if ty.element_bits() > 128 || args.iter().any(is_too_wide) {
         return None;

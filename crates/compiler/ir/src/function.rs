@@ -212,6 +212,29 @@ impl Function {
         self.insts.push(InstData { op, args: args.into(), results, flags, location })
     }
 
+    pub fn add_result(&mut self, inst: Inst, ty: Type) -> Value {
+        let index = self[inst].results.len() as u32;
+        let value = self.values.push((ty, Definition::Result(inst, index)));
+        self[inst].results.push(value);
+        value
+    }
+
+    /// Makes existing values the parameters of `block`, in place of those that it had.
+    pub fn set_params(&mut self, block: Block, params: Values) {
+        for (index, &value) in (0..).zip(&params) {
+            self.values[value].1 = Definition::Param(block, index);
+        }
+        self[block].params = params;
+    }
+
+    /// Makes existing values the results of `inst`, in place of those that it had.
+    pub fn set_results(&mut self, inst: Inst, results: Values) {
+        for (index, &value) in (0..).zip(&results) {
+            self.values[value].1 = Definition::Result(inst, index);
+        }
+        self[inst].results = results;
+    }
+
     /// The constant with the low bits of `bits` in every lane.
     pub fn constant(&mut self, ty: Type, bits: u128) -> Value {
         self.intern(ty, Definition::Constant(integer::truncate(bits, ty.element_bits())))

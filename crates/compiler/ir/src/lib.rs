@@ -24,6 +24,7 @@ mod verify;
 
 pub use builder::*;
 pub use cfg::*;
+pub use fold::fold;
 pub use function::*;
 pub use loops::*;
 pub use module::*;

@@ -1,0 +1,147 @@
+//! Makes a kernel return at each barrier and carry on from there in a later call.
+//!
+//! The function gains two parameters, the work-item's record and the state to start from, and
+//! returns the next state. State 0 is the start. Private variables live in the record, and so
+//! does every value that is used outside its own block.
+
+use heddle_ir::{
+    Access, Block, Builder, Cast, Compare, Edge, Function, Hint, Op, Terminator, Type, Value,
+    Values,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::frame::{Layout, POINTER, address_in, stored_type};
+use crate::rewrite::{one, rewrite};
+
+/// The state of a work-item that has returned.
+pub const ENDED: i64 = -1;
+
+pub struct Resumable {
+    pub record_bytes: u64,
+    pub has_barriers: bool,
+}
+
+impl Resumable {
+    pub fn make(function: &mut Function) -> Self {
+        let record = function.add_param(function.entry(), POINTER);
+        let state = function.add_param(function.entry(), Type::I32);
+        let mut layout = Layout::default();
+        let _state = layout.reserve(4, 4);
+        move_slots(function, record, &mut layout);
+
+        function.returns = vec![Type::I32];
+        let ended = function.constant(Type::I32, ENDED as u128);
+        for block in function.layout.clone() {
+            // Code that claims to be unreachable ends its work-item, rather than the process.
+            if function[block].terminator.edges().next().is_none() {
+                function[block].terminator = Terminator::Return(one(ended));
+            }
+        }
+        let resume_points = split_at_barriers(function);
+        if !resume_points.is_empty() {
+            dispatch(function, state, &resume_points);
+            demote(function, record, &mut layout);
+        }
+        Self { record_bytes: layout.padded_size(), has_barriers: !resume_points.is_empty() }
+    }
+}
+
+fn move_slots(function: &mut Function, record: Value, layout: &mut Layout) {
+    let slots = std::mem::take(&mut function.slots);
+    let offsets: FxHashMap<_, _> =
+        slots.iter().map(|(slot, data)| (slot, layout.reserve(data.size, data.align))).collect();
+    rewrite(function, |b, inst| {
+        let Op::SlotAddress(slot) = b.function[inst].op else { return None };
+        Some(one(address_in(b, record, offsets[&slot], b.ty(b.function[inst].results[0]))))
+    });
+}
+
+/// Gives the blocks that follow the barriers. State `n` resumes at the one of index `n - 1`.
+fn split_at_barriers(function: &mut Function) -> Vec<Block> {
+    let mut resume_points = Vec::new();
+    for mut block in function.layout.clone() {
+        let terminator = std::mem::take(&mut function[block].terminator);
+        for inst in std::mem::take(&mut function[block].insts) {
+            if function[inst].op == Op::Barrier {
+                let state = function.constant(Type::I32, resume_points.len() as u128 + 1);
+                function[block].terminator = Terminator::Return(one(state));
+                block = add_graph_block(function);
+                resume_points.push(block);
+            } else {
+                function[block].insts.push(inst);
+            }
+        }
+        function[block].terminator = terminator;
+    }
+    resume_points
+}
+
+/// Puts a binary search on `state` before the function's code.
+fn dispatch(function: &mut Function, state: Value, resume_points: &[Block]) {
+    fn search(function: &mut Function, state: Value, targets: &[Block], first: usize) -> Edge {
+        if let &[to] = targets {
+            return Edge { to, args: Values::new() };
+        }
+        let (low, high) = targets.split_at(targets.len() / 2);
+        let then = search(function, state, low, first);
+        let otherwise = search(function, state, high, first + low.len());
+        let to = add_graph_block(function);
+        let mut b = Builder::new(function, to);
+        let condition = b.compare_with(Compare::ULt, state, (first + low.len()) as i64);
+        b.terminate(Terminator::Branch { condition, then, otherwise, hint: Hint::None });
+        Edge { to, args: Values::new() }
+    }
+    let (entry, start) = (function.entry(), add_graph_block(function));
+    function[start].insts = std::mem::take(&mut function[entry].insts);
+    function[start].terminator = std::mem::take(&mut function[entry].terminator);
+    let edge = search(function, state, &[&[start], resume_points].concat(), 0);
+    function[entry].terminator = Terminator::Jump(edge);
+}
+
+/// Stores each value that crosses blocks where it is made, and loads it where it is used.
+fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
+    let mut homes = FxHashMap::default();
+    for block in function.layout.clone() {
+        let mut b = Builder::new(function, block);
+        let mut own: FxHashSet<Value> = b.function[block].params.iter().copied().collect();
+        let insts = std::mem::take(&mut b.function[block].insts);
+        own.extend(insts.iter().flat_map(|&inst| b.function[inst].results.clone()));
+        let mut reload = |b: &mut Builder, value: &mut Value| {
+            let is_parameter = b.function.params().contains(value);
+            if !own.contains(value) && !is_parameter && !b.function.is_literal(*value) {
+                let ty = b.ty(*value);
+                let bytes = stored_type(ty).bytes().into();
+                let home = *homes.entry(*value).or_insert_with(|| layout.reserve(bytes, 8));
+                let address = b.ptr_offset(record, home as i64);
+                let stored = b.load(stored_type(ty), address, Access::aligned(8));
+                *value = b.cast(Cast::Trunc, stored, ty);
+            }
+        };
+        for inst in insts {
+            let mut args = b.function[inst].args.clone();
+            args.iter_mut().for_each(|value| reload(&mut b, value));
+            b.function[inst].args = args;
+            b.function[block].insts.push(inst);
+        }
+        let mut terminator = std::mem::take(&mut b.function[block].terminator);
+        terminator.operands_mut().for_each(|value| reload(&mut b, value));
+        b.terminate(terminator);
+    }
+    for block in function.layout.clone() {
+        let data = &function[block];
+        let results = data.insts.iter().flat_map(|&inst| &function[inst].results);
+        let defined: Vec<Value> = data.params.iter().chain(results).copied().collect();
+        let mut b = Builder::new(function, block);
+        for (value, &home) in defined.into_iter().filter_map(|it| Some((it, homes.get(&it)?))) {
+            let address = b.ptr_offset(record, home as i64);
+            let stored = b.cast(Cast::ZExt, value, stored_type(b.ty(value)));
+            b.store(address, stored, Access::aligned(8));
+        }
+    }
+}
+
+fn add_graph_block(function: &mut Function) -> Block {
+    let block = function.add_block(&[]);
+    function.layout.push(block);
+    block
+}
