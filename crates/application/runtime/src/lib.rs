@@ -1,1 +1,25 @@
 //! Memory, queues, the event graph, programs and the device trait.
+//!
+//! A front end validates what the application asks for, builds a [`Command`] and hands it to a
+//! [`Queue`]. The runtime decides when the command may run and on which thread; a [`Device`] runs it.
+
+mod arguments;
+mod binary;
+mod command;
+mod device;
+mod error;
+mod graph;
+mod memory;
+mod process;
+mod program;
+
+pub use arguments::*;
+pub use binary::*;
+pub use command::*;
+pub use device::*;
+pub use error::*;
+pub use graph::*;
+pub use heddle_abi as abi;
+pub use memory::*;
+pub use process::*;
+pub use program::*;

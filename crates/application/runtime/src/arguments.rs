@@ -1,0 +1,154 @@
+//! The arguments of a kernel, kept packed so that a launch only copies them.
+
+use std::mem::offset_of;
+
+use heddle_abi::{ArgumentKind, ImageDescriptor, MEMORY_ALIGN};
+use smallvec::SmallVec;
+
+use crate::memory::WeakMemory;
+use crate::{Error, Grid, Kernel, Launch, Memory};
+
+/// Each setter must match the kind and size that the kernel's description gives.
+#[derive(Clone)]
+pub struct Arguments {
+    kernel: Kernel,
+    block: Box<[u8]>,
+    slots: Box<[Slot]>,
+}
+
+/// What a launch needs to know about an argument, besides its bytes in the block.
+#[derive(Clone)]
+enum Slot {
+    Unset,
+    Plain,
+    Buffer(WeakMemory),
+    Image { memory: WeakMemory, format: u32 },
+    Sampler(u32),
+    Local(u64),
+}
+
+/// What native code may be specialized for.
+#[derive(Debug, Default)]
+pub struct ArgumentFacts {
+    /// No two buffers or images overlap.
+    pub disjoint: bool,
+    /// The size of the largest buffer or image.
+    pub largest_bytes: usize,
+    /// By argument index: an image's format or a sampler's bits.
+    pub constants: SmallVec<[(u32, u32); 4]>,
+}
+
+impl Arguments {
+    pub fn new(kernel: &Kernel) -> Self {
+        let description = kernel.description();
+        Self {
+            kernel: kernel.clone(),
+            block: vec![0; description.argument_bytes as usize].into(),
+            slots: vec![Slot::Unset; description.arguments.len()].into(),
+        }
+    }
+
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    pub fn set_value(&mut self, index: usize, bytes: &[u8]) {
+        self.set(index, Slot::Plain, bytes);
+    }
+
+    /// Arguments do not keep their memory alive; launches do.
+    pub fn set_buffer(&mut self, index: usize, memory: Option<&Memory>) {
+        let slot = memory.map_or(Slot::Plain, |memory| Slot::Buffer(memory.downgrade()));
+        self.set(index, slot, &memory.map_or(0, Memory::address).to_ne_bytes());
+    }
+
+    pub fn set_local(&mut self, index: usize, bytes: u64) {
+        assert_eq!(self.kernel.description().arguments[index].kind, ArgumentKind::LocalPointer);
+        self.slots[index] = Slot::Local(bytes);
+    }
+
+    pub fn set_sampler(&mut self, index: usize, bits: u32) {
+        self.set(index, Slot::Sampler(bits), &bits.to_ne_bytes());
+    }
+
+    pub fn set_image(&mut self, index: usize, memory: &Memory, image: ImageDescriptor) {
+        let mut bytes = [0; size_of::<ImageDescriptor>()];
+        let mut put = |at: usize, field: &[u8]| bytes[at..][..field.len()].copy_from_slice(field);
+        put(offset_of!(ImageDescriptor, address), &image.address.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, row_pitch), &image.row_pitch.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, slice_pitch), &image.slice_pitch.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, width), &image.width.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, height), &image.height.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, depth), &image.depth.to_ne_bytes());
+        put(offset_of!(ImageDescriptor, format), &image.format.to_ne_bytes());
+        self.set(index, Slot::Image { memory: memory.downgrade(), format: image.format }, &bytes);
+    }
+
+    fn set(&mut self, index: usize, slot: Slot, bytes: &[u8]) {
+        let argument = &self.kernel.description().arguments[index];
+        self.block[argument.offset as usize..][..argument.size as usize].copy_from_slice(bytes);
+        self.slots[index] = slot;
+    }
+
+    /// The local memory of a work-group: the kernel's own, and what its arguments ask for so far.
+    pub fn local_bytes(&self) -> u64 {
+        self.slots.iter().fold(self.kernel.description().local_bytes, |sum, slot| match slot {
+            Slot::Local(bytes) => sum.saturating_add(*bytes),
+            _ => sum,
+        })
+    }
+
+    /// Takes a snapshot of the arguments, and finds or generates native code for them and `grid`.
+    pub fn launch(&self, grid: &Grid) -> Result<Launch, Error> {
+        self.check_resources(grid)?;
+        let description = self.kernel.description();
+        let mut block = SmallVec::from_slice(&self.block);
+        let mut memories = SmallVec::<[Memory; 4]>::new();
+        let mut facts = ArgumentFacts::default();
+        let mut local_bytes = 0u64;
+        for (index, slot) in self.slots.iter().enumerate() {
+            let hold = |weak: &WeakMemory| weak.upgrade().ok_or(Error::ArgumentReleased(index));
+            match slot {
+                Slot::Unset => return Err(Error::ArgumentNotSet(index)),
+                Slot::Plain => {}
+                Slot::Buffer(memory) => memories.push(hold(memory)?),
+                Slot::Image { memory, format } => {
+                    memories.push(hold(memory)?);
+                    facts.constants.push((index as u32, *format));
+                }
+                Slot::Sampler(bits) => facts.constants.push((index as u32, *bits)),
+                Slot::Local(bytes) => {
+                    let at = description.arguments[index].offset as usize;
+                    block[at..at + 8].copy_from_slice(&local_bytes.to_ne_bytes());
+                    local_bytes += bytes.next_multiple_of(MEMORY_ALIGN as u64);
+                }
+            }
+        }
+        memories.sort_unstable_by_key(Memory::address);
+        facts.disjoint = memories.is_sorted_by(|a, b| a.address() + a.size() as u64 <= b.address());
+        facts.largest_bytes = memories.iter().map(Memory::size).max().unwrap_or(0);
+
+        let required = description.required_local_size.map(|size| size.map(u64::from));
+        let grid = Grid { local: grid.local.or(required), ..*grid };
+        let prepared = self.kernel.on_device().prepare(&grid, &facts)?;
+        let Grid { dimensions, offset, global, .. } = grid;
+        let (code, local) = (prepared.code, prepared.local);
+        Ok(Launch { code, dimensions, offset, global, local, local_bytes, block, memories })
+    }
+
+    fn check_resources(&self, grid: &Grid) -> Result<(), Error> {
+        assert!(!grid.global.contains(&0), "a launch has no work-items");
+        let name = &self.kernel.description().name;
+        let (wanted, limit) = (self.local_bytes(), self.kernel.device().description().local_bytes);
+        if wanted > limit {
+            return Err(Error::OutOfResources(format!(
+                "kernel {name} needs {wanted} bytes of local memory, and the limit is {limit}"
+            )));
+        }
+        if grid.global.into_iter().try_fold(1, u64::checked_mul).is_none() {
+            let reason = format!("kernel {name} is launched with 2^64 work-items or more");
+            return Err(Error::OutOfResources(reason));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Commands, as data. Each holds the memory that it uses.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::{Device, Error, Memory};
+
+#[expect(clippy::large_enum_variant, reason = "a boxed launch would cost an allocation")]
+pub enum Command {
+    /// Has only its place in the queue and its wait list.
+    Nothing,
+    /// With an empty wait list, waits for every earlier command of the queue.
+    Marker,
+    /// A marker that every later command of the queue waits for.
+    Barrier,
+    /// `size` is the bytes in a row, the rows in a slice, and the slices. The regions either share
+    /// no byte or are the same.
+    Copy {
+        from: Region,
+        to: Region,
+        size: [usize; 3],
+    },
+    /// Each row starts with the start of the pattern.
+    Fill {
+        to: Region,
+        size: [usize; 3],
+        pattern: Pattern,
+    },
+    Launch(Launch),
+    Host {
+        function: Box<dyn FnOnce() + Send>,
+        memories: Vec<Memory>,
+    },
+}
+
+/// Runs a command on the calling thread, outside any queue.
+pub fn execute_now(device: &dyn Device, command: Command) -> Result<(), Error> {
+    command.assert_in_bounds();
+    command.execute(device)
+}
+
+impl Command {
+    pub(crate) fn is_brief(&self, device: &dyn Device) -> bool {
+        match self {
+            Self::Nothing | Self::Marker | Self::Barrier => true,
+            Self::Host { .. } => false,
+            Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.is_brief(self),
+        }
+    }
+
+    pub(crate) fn execute(self, device: &dyn Device) -> Result<(), Error> {
+        match self {
+            Self::Nothing | Self::Marker | Self::Barrier => {}
+            Self::Host { function, memories: _held } => function(),
+            Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.execute(&self)?,
+        }
+        Ok(())
+    }
+
+    /// Devices trust the bounds, so a front end's mistake must stop here.
+    pub(crate) fn assert_in_bounds(&self) {
+        let in_bounds = match self {
+            Self::Copy { from, to, size } => from.holds(*size) && to.holds(*size),
+            Self::Fill { to, size, .. } => to.holds(*size),
+            _ => true,
+        };
+        assert!(in_bounds, "a command reaches outside its memory");
+    }
+}
+
+/// Where a box of bytes lies.
+#[derive(Clone)]
+pub struct Region {
+    pub place: Place,
+    pub offset: usize,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+}
+
+impl Region {
+    /// For a box of one row.
+    pub fn linear(place: Place, offset: usize) -> Self {
+        Self { place, offset, row_pitch: 0, slice_pitch: 0 }
+    }
+
+    fn holds(&self, size: [usize; 3]) -> bool {
+        let limit = match &self.place {
+            Place::Memory(memory) => memory.size(),
+            Place::Host(_) => usize::MAX,
+        };
+        size.contains(&0) || self.end(size).is_some_and(|end| end <= limit)
+    }
+
+    fn end(&self, [bytes, rows, slices]: [usize; 3]) -> Option<usize> {
+        let last_slice = (slices - 1).checked_mul(self.slice_pitch)?;
+        let last_row = (rows - 1).checked_mul(self.row_pitch)?;
+        self.offset.checked_add(last_slice)?.checked_add(last_row)?.checked_add(bytes)
+    }
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Memory(Memory),
+    Host(HostPointer),
+}
+
+#[derive(Clone, Copy)]
+pub struct HostPointer(*mut u8);
+
+// SAFETY: whoever makes one vouches for its use on any thread.
+unsafe impl Send for HostPointer {}
+// SAFETY: as above.
+unsafe impl Sync for HostPointer {}
+
+impl HostPointer {
+    /// # Safety
+    /// The bytes that a command reaches from here stay valid, and are left alone, until it ends.
+    pub unsafe fn new(pointer: *mut u8) -> Self {
+        Self(pointer)
+    }
+
+    pub fn get(self) -> *mut u8 {
+        self.0
+    }
+}
+
+#[derive(Clone)]
+pub struct Pattern(SmallVec<[u8; 16]>);
+
+impl Pattern {
+    pub const MAX_BYTES: usize = 128;
+
+    pub fn new(bytes: &[u8]) -> Self {
+        assert!((1..=Self::MAX_BYTES).contains(&bytes.len()), "a pattern has 1 to 128 bytes");
+        Self(SmallVec::from_slice(bytes))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// The work-items of a launch. Unused dimensions have offset 0 and sizes 1. No size is 0, and a
+/// local size divides the global one.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub dimensions: u32,
+    pub offset: [u64; 3],
+    pub global: [u64; 3],
+    /// `None` means the size that the kernel requires, or else the device's choice.
+    pub local: Option<[u64; 3]>,
+}
+
+/// A kernel's native code with a snapshot of its arguments, from [`Arguments`](crate::Arguments).
+pub struct Launch {
+    pub(crate) code: Arc<dyn Any + Send + Sync>,
+    pub(crate) dimensions: u32,
+    pub(crate) offset: [u64; 3],
+    pub(crate) global: [u64; 3],
+    pub(crate) local: [u64; 3],
+    pub(crate) local_bytes: u64,
+    pub(crate) block: SmallVec<[u8; 96]>,
+    pub(crate) memories: SmallVec<[Memory; 4]>,
+}
+
+impl Launch {
+    /// What the device's [`prepare`](crate::DeviceKernel::prepare) returned.
+    pub fn code(&self) -> &(dyn Any + Send + Sync) {
+        &*self.code
+    }
+
+    pub fn dimensions(&self) -> u32 {
+        self.dimensions
+    }
+
+    pub fn offset(&self) -> [u64; 3] {
+        self.offset
+    }
+
+    /// The product of the three fits in a `u64`.
+    pub fn global(&self) -> [u64; 3] {
+        self.global
+    }
+
+    pub fn local(&self) -> [u64; 3] {
+        self.local
+    }
+
+    /// The local memory that the arguments ask for, with padding.
+    pub fn local_bytes(&self) -> u64 {
+        self.local_bytes
+    }
+
+    /// The argument block, not yet aligned.
+    pub fn arguments(&self) -> &[u8] {
+        &self.block
+    }
+
+    /// The memory that the arguments name.
+    pub fn memories(&self) -> &[Memory] {
+        &self.memories
+    }
+}

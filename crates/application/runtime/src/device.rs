@@ -1,0 +1,86 @@
+//! What the runtime asks of a device.
+
+use std::any::Any;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use crate::{ArgumentFacts, Command, Error, Grid, KernelSource, Task};
+
+/// Devices last as long as the process. All that reaches one has been validated.
+pub trait Device: Send + Sync {
+    fn description(&self) -> &Description;
+
+    fn allocate(&self, size: usize) -> Result<Box<dyn Allocation>, Error>;
+
+    /// Lets kernels reach the application's own memory.
+    ///
+    /// # Safety
+    /// The bytes stay valid until the allocation is dropped.
+    unsafe fn borrow(&self, start: NonNull<u8>, size: usize) -> Result<Box<dyn Allocation>, Error>;
+
+    /// Is called for every kernel of a program, so it should leave real work for the first launch.
+    fn kernel(&self, source: KernelSource) -> Box<dyn DeviceKernel>;
+
+    /// Whether a copy, fill or launch is likely to take less time than handing it to another thread.
+    fn is_brief(&self, command: &Command) -> bool;
+
+    /// Returns when a copy, fill or launch is done. Many threads may call this at once.
+    fn execute(&self, command: &Command) -> Result<(), Error>;
+
+    /// Has one of the device's threads call [`Task::run`] soon.
+    fn offer(&self, task: Task);
+
+    /// Takes back an offered task, unless a thread has started it.
+    fn reclaim(&self, task: &Task) -> bool;
+
+    /// Lends the calling thread to a running task until `done`, or until it would do better to sleep.
+    fn assist(&self, task: &Task, done: &dyn Fn() -> bool);
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub name: String,
+    pub vendor: String,
+    /// The vendor's PCI number.
+    pub vendor_id: u32,
+    pub compute_units: u32,
+    pub clock_mhz: u32,
+    pub memory_bytes: u64,
+    pub max_allocation_bytes: u64,
+    pub cache_bytes: u64,
+    pub cache_line_bytes: u32,
+    /// The most local memory that a work-group may use.
+    pub local_bytes: u64,
+    pub max_group_items: u64,
+    /// What the address of every allocation is a multiple of.
+    pub memory_align: usize,
+    pub vector_bytes: u32,
+    pub has_fma: bool,
+    pub instruction_set: &'static str,
+}
+
+/// Bytes that a device can reach. Dropping it frees them.
+pub trait Allocation: Send + Sync {
+    /// The address that kernels see.
+    fn address(&self) -> u64;
+
+    /// The same bytes, if the host can reach them too.
+    fn host_pointer(&self) -> Option<NonNull<u8>>;
+}
+
+/// One kernel on one device, with whatever native code it has so far.
+pub trait DeviceKernel: Send + Sync {
+    fn max_group_items(&self) -> u64;
+
+    fn preferred_multiple(&self) -> u64;
+
+    /// Finds or generates code that is right for a launch.
+    fn prepare(&self, grid: &Grid, facts: &ArgumentFacts) -> Result<Prepared, Error>;
+}
+
+pub struct Prepared {
+    /// Has a meaning only to the device that made it.
+    pub code: Arc<dyn Any + Send + Sync>,
+    /// The size of a work-group, as the device will run it.
+    pub local: [u64; 3],
+}

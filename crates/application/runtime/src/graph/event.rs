@@ -1,0 +1,246 @@
+//! Events: the status of a command, and all that waits for it.
+
+use std::mem;
+use std::sync::{Arc, PoisonError};
+
+use smallvec::SmallVec;
+
+use super::callbacks::{self, Call};
+use super::lane::Task;
+use super::sync::atomic::{AtomicBool, Ordering};
+use super::sync::{Condvar, Mutex, lock};
+use crate::{Fault, generation, now};
+
+/// How many events deep a waiting thread looks for work that it could run.
+const HELP_DEPTH: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Waits for other commands or events.
+    Queued,
+    Submitted,
+    Running,
+    Complete,
+    Failed(Fault),
+}
+
+/// A point in an event's life that a callback can wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Submitted,
+    Running,
+    Finished,
+}
+
+/// Readings of [`now`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Times {
+    pub queued: u64,
+    pub submitted: u64,
+    pub started: u64,
+    pub ended: u64,
+}
+
+#[derive(Clone)]
+pub struct Event(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    /// Follows the status, for those who poll.
+    finished: AtomicBool,
+    wake_sleepers: Condvar,
+    generation: u32,
+}
+
+/// A finished event holds no lane and no callback, so dropping one never drops another.
+struct State {
+    status: Status,
+    times: Option<Times>,
+    /// The lane that holds the command.
+    lane: Option<Task>,
+    /// The lanes that this event owns.
+    blocked: SmallVec<[Task; 1]>,
+    callbacks: Vec<(Stage, Callback)>,
+    has_sleepers: bool,
+}
+
+type Callback = Box<dyn FnOnce(Status) + Send>;
+
+impl Status {
+    fn outcome(self) -> Option<Result<(), Fault>> {
+        match self {
+            Self::Queued | Self::Submitted | Self::Running => None,
+            Self::Complete => Some(Ok(())),
+            Self::Failed(fault) => Some(Err(fault)),
+        }
+    }
+
+    /// What a callback for `stage` is told, once it is due.
+    fn report(self, stage: Stage) -> Option<Self> {
+        match (stage, self) {
+            (_, Self::Failed(_)) | (Stage::Finished, Self::Complete) => Some(self),
+            (Stage::Running, Self::Running | Self::Complete) => Some(Self::Running),
+            (Stage::Submitted, status) if status != Self::Queued => Some(Self::Submitted),
+            _ => None,
+        }
+    }
+}
+
+impl Event {
+    /// An event that the application ends, with [`resolve`](Self::resolve).
+    pub fn user() -> Self {
+        Self::new(Status::Submitted, None, None)
+    }
+
+    pub(super) fn queued(lane: Task, profiling: bool) -> Self {
+        let times = profiling.then(|| Times { queued: now(), ..Times::default() });
+        Self::new(Status::Queued, Some(lane), times)
+    }
+
+    fn new(status: Status, lane: Option<Task>, times: Option<Times>) -> Self {
+        let (blocked, callbacks) = (SmallVec::new(), Vec::new());
+        let state = State { status, times, lane, blocked, callbacks, has_sleepers: false };
+        Self(Arc::new(Shared {
+            state: Mutex::new(state),
+            finished: AtomicBool::new(false),
+            wake_sleepers: Condvar::new(),
+            generation: generation(),
+        }))
+    }
+
+    pub fn status(&self) -> Status {
+        if self.is_stranded() { Status::Failed(Fault::Forked) } else { lock(&self.0.state).status }
+    }
+
+    /// Known once a command of a profiling queue is complete.
+    pub fn times(&self) -> Option<Times> {
+        (self.outcome() == Some(Ok(()))).then(|| lock(&self.0.state).times)?
+    }
+
+    /// Ends a user event. Returns false if it had ended already.
+    pub fn resolve(&self, outcome: Result<(), i32>) -> bool {
+        let calls = (!self.is_stranded()).then(|| self.finish(outcome.map_err(Fault::User)));
+        calls.flatten().map(|calls| callbacks::run(calls, None)).is_some()
+    }
+
+    /// Calls back once, under no lock, when the event reaches `stage` or fails.
+    pub fn on(&self, stage: Stage, callback: impl FnOnce(Status) + Send + 'static) {
+        let report = if self.is_stranded() {
+            Status::Failed(Fault::Forked)
+        } else {
+            let mut state = lock(&self.0.state);
+            match state.status.report(stage) {
+                Some(report) => report,
+                None => return state.callbacks.push((stage, Box::new(callback))),
+            }
+        };
+        callbacks::run(vec![Box::new(move || callback(report))], None);
+    }
+
+    /// Runs the work on this thread if no other has started it.
+    pub fn wait(&self) -> Result<(), Fault> {
+        self.outcome().unwrap_or_else(|| {
+            callbacks::suspend(|| {
+                while self.next_step().is_some_and(|(lane, goal)| lane.help_until(&goal)) {}
+                self.sleep()
+            })
+        })
+    }
+
+    /// A lane that is not blocked, and the event up to which it must run for this one to finish.
+    fn next_step(&self) -> Option<(Task, Event)> {
+        let mut goal = self.clone();
+        for _ in 0..HELP_DEPTH {
+            let lane = lock(&goal.0.state).lane.clone()?;
+            match lane.blocker() {
+                Some(blocker) => goal = blocker,
+                None => return Some((lane, goal)),
+            }
+        }
+        None
+    }
+
+    fn sleep(&self) -> Result<(), Fault> {
+        let mut state = lock(&self.0.state);
+        loop {
+            if let Some(outcome) = state.status.outcome() {
+                return outcome;
+            }
+            state.has_sleepers = true;
+            state = self.0.wake_sleepers.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.0.finished.load(Ordering::Acquire)
+    }
+
+    pub(super) fn outcome(&self) -> Option<Result<(), Fault>> {
+        self.status().outcome()
+    }
+
+    /// Whether the event was unfinished at a fork, and this is the child.
+    fn is_stranded(&self) -> bool {
+        self.0.generation != generation() && !self.is_finished()
+    }
+
+    /// Returns the outcome, or else becomes the owner of `lane` until there is one.
+    pub(super) fn outcome_or_block(&self, lane: &Task) -> Option<Result<(), Fault>> {
+        if self.is_stranded() {
+            return Some(Err(Fault::Forked));
+        }
+        let mut state = lock(&self.0.state);
+        let outcome = state.status.outcome();
+        if outcome.is_none() {
+            state.blocked.push(lane.clone());
+        }
+        outcome
+    }
+
+    /// Returns the callbacks that are due.
+    pub(super) fn start(&self) -> Vec<Call> {
+        let mut state = lock(&self.0.state);
+        if let Some(times) = &mut state.times {
+            times.started = now();
+            times.submitted = times.started;
+        }
+        state.advance(Status::Running)
+    }
+
+    /// Returns the callbacks that are due, or `None` if the event had finished already.
+    pub(super) fn finish(&self, outcome: Result<(), Fault>) -> Option<Vec<Call>> {
+        let mut state = lock(&self.0.state);
+        if state.status.outcome().is_some() {
+            return None;
+        }
+        if let Some(times) = &mut state.times {
+            // Programs divide by the duration.
+            times.ended = now().max(times.started + 1);
+        }
+        let calls = state.advance(outcome.map_or_else(Status::Failed, |()| Status::Complete));
+        state.lane = None;
+        let (blocked, has_sleepers) = (mem::take(&mut state.blocked), state.has_sleepers);
+        self.0.finished.store(true, Ordering::Release);
+        drop(state);
+        if has_sleepers {
+            self.0.wake_sleepers.notify_all();
+        }
+        blocked.iter().for_each(Task::pass_on);
+        Some(calls)
+    }
+}
+
+impl State {
+    fn advance(&mut self, status: Status) -> Vec<Call> {
+        self.status = status;
+        let mut due = Vec::<Call>::new();
+        self.callbacks.sort_by_key(|&(stage, _)| stage);
+        for (stage, callback) in mem::take(&mut self.callbacks) {
+            match status.report(stage) {
+                Some(report) => due.push(Box::new(move || callback(report))),
+                None => self.callbacks.push((stage, callback)),
+            }
+        }
+        due
+    }
+}

@@ -1,0 +1,34 @@
+//! When each command may run, and on which thread.
+//!
+//! Commands wait in *lanes*, which run them one after another. An in-order queue is one lane; an
+//! out-of-order queue makes a lane for each command. A lane with commands has exactly one owner:
+//!
+//! - a thread, which is running it;
+//! - the event that its first command waits for; or
+//! - the device, to which it has been offered as a [`Task`].
+//!
+//! A finished event offers its lanes to the device and never runs them, so chains of any length use
+//! no stack. A thread that waits takes lanes back from the device and runs them itself.
+//!
+//! The lock order is queue, lane, event. No lock is held while a command, a callback or the device
+//! is called.
+
+mod callbacks;
+mod event;
+mod lane;
+mod queue;
+
+pub use event::{Event, Stage, Status, Times};
+pub use lane::Task;
+pub use queue::{Mode, Order, Queue};
+
+/// Unit tests run under a model checker, which needs to see every synchronizing step.
+mod sync {
+    pub(super) use std::sync::{Condvar, Mutex, MutexGuard, atomic};
+    pub(super) use std::thread_local;
+
+    /// No code that can panic runs under these locks, so poison says nothing.
+    pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+        mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}

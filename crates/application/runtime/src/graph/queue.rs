@@ -1,0 +1,125 @@
+//! Queues, in order and out of order.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::event::Event;
+use super::lane::{After, Home, Task};
+use super::sync::atomic::{AtomicBool, Ordering};
+use super::sync::{Mutex, lock};
+use crate::{Command, Device, Error, Fault};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    InOrder,
+    OutOfOrder,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mode {
+    /// Return only when the command has ended.
+    pub blocking: bool,
+    /// Return an event for the command.
+    pub event: bool,
+}
+
+/// A shared handle. Commands start without a flush, and finish even if the queue is dropped.
+#[derive(Clone)]
+pub struct Queue {
+    home: Arc<Home>,
+    lanes: Lanes,
+}
+
+#[derive(Clone)]
+enum Lanes {
+    One(Task),
+    OnePerCommand(Arc<Mutex<Unordered>>),
+}
+
+#[derive(Default)]
+struct Unordered {
+    barrier: Option<Event>,
+    /// Every unfinished command is here, or comes before a marker that is.
+    open: Vec<Event>,
+}
+
+impl Queue {
+    pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
+        let home = Arc::new(Home { device, profiling, faulted: AtomicBool::new(false) });
+        let lanes = match order {
+            Order::InOrder => Lanes::One(Task::new(home.clone())),
+            Order::OutOfOrder => Lanes::OnePerCommand(Arc::default()),
+        };
+        Self { home, lanes }
+    }
+
+    /// The command fails, without running, if an event of `after` fails. Later commands still run.
+    pub fn enqueue(
+        &self,
+        command: Command,
+        after: &[Event],
+        mode: Mode,
+    ) -> Result<Option<Event>, Error> {
+        command.assert_in_bounds();
+        let event = match &self.lanes {
+            Lanes::One(lane) => {
+                let event = mode.event.then(|| lane.new_event());
+                let after = After { required: after, earlier: &[] };
+                lane.submit(command, after, event.as_ref(), mode.blocking)?;
+                event
+            }
+            Lanes::OnePerCommand(unordered) => {
+                let lane = Task::new(self.home.clone());
+                let event = lane.new_event();
+                let earlier = lock(unordered).add(&command, after.is_empty(), &event);
+                let after = After { required: after, earlier: &earlier };
+                lane.submit(command, after, Some(&event), mode.blocking)?;
+                mode.event.then_some(event)
+            }
+        };
+        if mode.blocking {
+            self.report_fault()?;
+        }
+        Ok(event)
+    }
+
+    /// Waits for every command so far. One that failed because of its wait list is no error here.
+    pub fn finish(&self) -> Result<(), Error> {
+        match &self.lanes {
+            Lanes::One(lane) if lane.is_idle()? => self.report_fault(),
+            _ => {
+                self.enqueue(Command::Marker, &[], Mode { blocking: true, event: false }).map(drop)
+            }
+        }
+    }
+
+    /// A command that could not run may have no event, and its missing results must not pass unseen.
+    fn report_fault(&self) -> Result<(), Error> {
+        let faulted = &self.home.faulted;
+        if faulted.load(Ordering::Relaxed) && faulted.swap(false, Ordering::Relaxed) {
+            return Err(Fault::OutOfResources.into());
+        }
+        Ok(())
+    }
+}
+
+impl Unordered {
+    /// Records a command, and returns the events of this queue that it must come after.
+    fn add(&mut self, command: &Command, has_no_wait_list: bool, event: &Event) -> Vec<Event> {
+        self.barrier.take_if(|barrier| barrier.is_finished());
+        let earlier = match command {
+            Command::Marker | Command::Barrier if has_no_wait_list => mem::take(&mut self.open),
+            _ => self.barrier.iter().cloned().collect(),
+        };
+        if matches!(command, Command::Barrier) {
+            self.barrier = Some(event.clone());
+        }
+        if self.open.len() == self.open.capacity() {
+            self.open.retain(|event| !event.is_finished());
+            // Room for as many again keeps the cost of pruning constant for each command.
+            self.open.reserve(self.open.len());
+        }
+        self.open.push(event.clone());
+        earlier
+    }
+}

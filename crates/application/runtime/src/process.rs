@@ -1,0 +1,43 @@
+//! What belongs to the process as a whole: the clock, the log, and whether it has forked.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, Once};
+use std::{env, fmt};
+
+use rustix::time::{ClockId, clock_gettime};
+
+/// Nanoseconds on the clock that profiling uses.
+pub fn now() -> u64 {
+    let time = clock_gettime(ClockId::Monotonic);
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// Whether `HEDDLE_LOG` asks for messages.
+pub fn logging() -> bool {
+    static WANTED: LazyLock<bool> = LazyLock::new(|| {
+        env::var_os("HEDDLE_LOG").is_some_and(|value| !value.is_empty() && value != "0")
+    });
+    *WANTED
+}
+
+/// Writes a line to standard error, under `HEDDLE_LOG`.
+pub fn log(message: fmt::Arguments) {
+    if logging() {
+        // One write keeps lines whole, and takes no lock that a fork could leave held.
+        let _ = rustix::io::write(std::io::stderr(), format!("heddle: {message}\n").as_bytes());
+    }
+}
+
+/// Changes in the child of a fork. The threads of an earlier generation do not exist.
+pub fn generation() -> u32 {
+    static GENERATION: AtomicU32 = AtomicU32::new(0);
+    static WATCH: Once = Once::new();
+    extern "C" fn in_child() {
+        GENERATION.fetch_add(1, Ordering::Relaxed);
+    }
+    WATCH.call_once(|| {
+        // SAFETY: the handler only adds to an atomic, which a forked child may do.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    });
+    GENERATION.load(Ordering::Relaxed)
+}

@@ -1,0 +1,185 @@
+//! Programs and their kernels. Building stops at portable code; native code waits for a launch.
+
+use std::sync::Arc;
+
+use heddle_abi::{self as abi, Bytes, Failure, Header, Product, ProgramKind, Request};
+use heddle_compile_client::Client;
+
+use crate::{Binary, BuildError, Device, DeviceKernel, log};
+
+#[derive(Clone)]
+pub struct Program(Arc<Built>);
+
+struct Built {
+    binary: Binary,
+    log: String,
+    kernels: Vec<Kernel>,
+}
+
+impl Program {
+    /// Compiles OpenCL C to an object or an executable.
+    pub fn compile(
+        device: &'static dyn Device,
+        source: &[u8],
+        options: &[String],
+        headers: Vec<Header>,
+        kind: ProgramKind,
+    ) -> Result<Self, BuildError> {
+        let source = Bytes::from(source);
+        let request = Request::Compile { source, options: options.to_vec(), headers, kind };
+        let (program, log) = build(&request)?;
+        Ok(Self::new(device, Binary::of(&program, options), program.kernels, log))
+    }
+
+    /// Links objects and libraries to a library or an executable.
+    pub fn link(
+        device: &'static dyn Device,
+        inputs: &[&Binary],
+        options: &[String],
+        kind: ProgramKind,
+    ) -> Result<Self, BuildError> {
+        let (program, log) = build(&link_request(inputs, options, kind))?;
+        Ok(Self::new(device, Binary::of(&program, options), program.kernels, log))
+    }
+
+    /// Makes an executable from a stored binary of any kind.
+    pub fn from_binary(
+        device: &'static dyn Device,
+        binary: &Binary,
+        options: &[String],
+    ) -> Result<Self, BuildError> {
+        let (program, log) = build(&link_request(&[binary], options, ProgramKind::Executable))?;
+        // Keeping the same portable code finds the native code that the cache has for it.
+        let binary = match binary.kind {
+            ProgramKind::Executable => binary.clone(),
+            ProgramKind::Object | ProgramKind::Library => Binary::of(&program, options),
+        };
+        Ok(Self::new(device, binary, program.kernels, log))
+    }
+
+    fn new(
+        device: &'static dyn Device,
+        binary: Binary,
+        mut descriptions: Vec<abi::Kernel>,
+        log: String,
+    ) -> Self {
+        if binary.kind != ProgramKind::Executable {
+            descriptions.clear();
+        }
+        let kernel = |description| {
+            let (description, portable) = (Arc::new(description), binary.portable.clone());
+            let source = KernelSource { description: Arc::clone(&description), portable };
+            Kernel(Arc::new(Loaded { device, description, on_device: device.kernel(source) }))
+        };
+        let kernels = descriptions.into_iter().map(kernel).collect();
+        Self(Arc::new(Built { binary, log, kernels }))
+    }
+
+    pub fn log(&self) -> &str {
+        &self.0.log
+    }
+
+    pub fn binary(&self) -> &Binary {
+        &self.0.binary
+    }
+
+    /// Only an executable has any.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.0.kernels
+    }
+}
+
+impl Binary {
+    fn of(program: &abi::Program, options: &[String]) -> Self {
+        let portable = program.portable.as_slice().into();
+        Self { kind: program.kind, options: options.to_vec(), portable }
+    }
+}
+
+/// A shared handle, which keeps the kernel's native code alive.
+#[derive(Clone)]
+pub struct Kernel(Arc<Loaded>);
+
+struct Loaded {
+    device: &'static dyn Device,
+    description: Arc<abi::Kernel>,
+    on_device: Box<dyn DeviceKernel>,
+}
+
+impl Kernel {
+    pub fn description(&self) -> &abi::Kernel {
+        &self.0.description
+    }
+
+    /// The largest work-group that this kernel's private memory leaves room for.
+    pub fn max_group_items(&self) -> u64 {
+        self.on_device().max_group_items()
+    }
+
+    /// Work-groups run best when their size is a multiple of this.
+    pub fn preferred_multiple(&self) -> u64 {
+        self.on_device().preferred_multiple()
+    }
+
+    pub(crate) fn device(&self) -> &'static dyn Device {
+        self.0.device
+    }
+
+    pub(crate) fn on_device(&self) -> &dyn DeviceKernel {
+        &*self.0.on_device
+    }
+}
+
+/// What a device makes a kernel's native code from.
+pub struct KernelSource {
+    description: Arc<abi::Kernel>,
+    portable: Arc<[u8]>,
+}
+
+impl KernelSource {
+    pub fn description(&self) -> &abi::Kernel {
+        &self.description
+    }
+
+    pub fn generate(
+        &self,
+        variant: &abi::Variant,
+        target: abi::Target,
+    ) -> Result<abi::Image, BuildError> {
+        let name = &self.description.name;
+        log(format_args!("kernel {name} needs {target:?} code for {variant:?}"));
+        let (portable, variant) = (Bytes::from(&*self.portable), variant.clone());
+        match ask(&Request::Generate { portable, kernel: name.clone(), variant, target })? {
+            (Product::Image(image), remarks) => {
+                remarks.lines().for_each(|remark| log(format_args!("kernel {name}: {remark}")));
+                Ok(image)
+            }
+            (Product::Program(_), _) => Err(wrong_product()),
+        }
+    }
+}
+
+fn link_request(inputs: &[&Binary], options: &[String], kind: ProgramKind) -> Request {
+    let inputs = inputs.iter().map(|input| Bytes::from(&*input.portable)).collect();
+    Request::Link { inputs, options: options.to_vec(), kind }
+}
+
+fn build(request: &Request) -> Result<(abi::Program, String), BuildError> {
+    match ask(request)? {
+        (Product::Program(program), log) => Ok((program, log)),
+        (Product::Image(_), _) => Err(wrong_product()),
+    }
+}
+
+fn ask(request: &Request) -> Result<(Product, String), BuildError> {
+    let response = Client::from_environment().send(request);
+    match response.outcome {
+        Ok(product) => Ok((product, response.log)),
+        Err(failure) => Err(BuildError { failure, log: response.log }),
+    }
+}
+
+fn wrong_product() -> BuildError {
+    let log = "error: the compiler answered a different question\n".into();
+    BuildError { failure: Failure::Compiler, log }
+}
