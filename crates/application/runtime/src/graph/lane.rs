@@ -153,7 +153,8 @@ impl Task {
         };
         while let Some(event) = entry.after.last() {
             let Some(outcome) = event.outcome_or_block(self) else { return false };
-            entry.doomed |= outcome.is_err() && entry.after.len() <= entry.required;
+            let required = entry.after.len() <= entry.required;
+            entry.doomed |= outcome.is_err_and(|fault| required || fault == Fault::Forked);
             entry.after.pop();
         }
         true

@@ -1,0 +1,141 @@
+//! Runs a launch, on as many threads as its remembered cost repays.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use heddle_abi::{self as abi, GroupRange};
+use heddle_runtime::{Error, Launch, now};
+
+use super::code::Code;
+use super::workspace;
+use crate::arch::KernelCall;
+use crate::grid::Tiling;
+use crate::print;
+use crate::spread::{BRIEF_NS, Workers};
+
+/// A launch that should be brief starts with this fraction of one thread's share, and each further
+/// step is this many times as long.
+const PROBE_FACTOR: u32 = 4;
+
+pub(crate) fn is_brief(launch: &Launch) -> bool {
+    code_of(launch).cost.estimate_ns(items(launch)).is_some_and(|ns| ns <= BRIEF_NS)
+}
+
+pub(crate) fn run(launch: &Launch, workers: &Workers) -> Result<(), Error> {
+    let run = Run::new(launch, workers.threads());
+    let spent_ns = run.all(workers);
+    if run.code.prints {
+        print::flush();
+    }
+    let spent_ns = spent_ns.ok_or(Error::OutOfMemory { bytes: run.scratch_bytes })?;
+    run.code.cost.record(items(launch), spent_ns);
+    Ok(())
+}
+
+fn code_of(launch: &Launch) -> &Code {
+    launch.code().downcast_ref().expect("a launch runs on the device that prepared it")
+}
+
+fn items(launch: &Launch) -> u64 {
+    launch.global().iter().product()
+}
+
+struct Run<'a> {
+    launch: &'a Launch,
+    code: &'a Code,
+    shape: abi::Launch,
+    tiling: Tiling,
+    scratch_bytes: usize,
+}
+
+impl<'a> Run<'a> {
+    fn new(launch: &'a Launch, threads: usize) -> Self {
+        let (code, global_size, local_size) = (code_of(launch), launch.global(), launch.local());
+        let group_count = [0, 1, 2].map(|axis| global_size[axis] / local_size[axis]);
+        let shape = abi::Launch {
+            dimensions: launch.dimensions().into(),
+            global_offset: launch.offset(),
+            global_size,
+            local_size,
+            group_count,
+            print: print::serve,
+        };
+        let granule = code.needs.granule.map(|groups| groups.max(1).into());
+        let tiling = Tiling::new(group_count, granule, threads);
+        let scratch_bytes = code.needs.scratch_bytes(local_size.iter().product()) as usize;
+        Self { launch, code, shape, tiling, scratch_bytes }
+    }
+
+    /// Returns the time that all threads spent, or `None` if none had the memory to run.
+    fn all(&self, workers: &Workers) -> Option<u64> {
+        let units = self.tiling.units();
+        let estimate_ns = self.code.cost.estimate_ns(items(self.launch));
+        if estimate_ns.is_none_or(|ns| ns > BRIEF_NS) {
+            return self.spread(workers, 0..units, estimate_ns);
+        }
+        let (done, spent_ns) = self.probe(units, workers.threads() as u32)?;
+        if done == units {
+            return Some(spent_ns);
+        }
+        Some(spent_ns + self.spread(workers, done..units, None)?)
+    }
+
+    /// Runs alone for as long as the launch proves brief: its cost may depend on its data. Returns
+    /// the units done and the time spent.
+    fn probe(&self, units: u32, threads: u32) -> Option<(u32, u64)> {
+        self.on_this_thread(|run_box| {
+            let start = now();
+            if units == 1 || threads == 1 {
+                run_box(&GroupRange { start: [0; 3], end: self.shape.group_count });
+                return (units, now() - start);
+            }
+            let (mut done, mut step) = (0, units.div_ceil(PROBE_FACTOR * threads));
+            loop {
+                let end = done + step.min(units - done);
+                self.tiling.for_each_box(done..end, run_box);
+                let spent_ns = now() - start;
+                if end == units || spent_ns as f32 > BRIEF_NS {
+                    return (end, spent_ns);
+                }
+                (done, step) = (end, step.saturating_mul(PROBE_FACTOR));
+            }
+        })
+    }
+
+    fn spread(
+        &self,
+        workers: &Workers,
+        units: Range<u32>,
+        estimate_ns: Option<f32>,
+    ) -> Option<u64> {
+        let spent_ns = AtomicU64::new(0);
+        let complete = workers.spread(units, estimate_ns, &|claims| {
+            // A thread without a workspace leaves its share to the others.
+            self.on_this_thread(|run_box| {
+                let start = now();
+                claims.for_each(|units| self.tiling.for_each_box(units, run_box));
+                spent_ns.fetch_add(now() - start, Relaxed);
+            });
+        });
+        complete.then(|| spent_ns.into_inner())
+    }
+
+    /// Gives `work` a function that runs a box of groups.
+    fn on_this_thread<R>(&self, work: impl FnOnce(&dyn Fn(&GroupRange)) -> R) -> Option<R> {
+        let local_bytes = self.launch.local_bytes() as usize;
+        workspace::with(self.launch.arguments(), local_bytes, self.scratch_bytes, |parts| {
+            let call = KernelCall {
+                entry: self.code.entry,
+                launch: &self.shape,
+                arguments: parts.arguments,
+                local: parts.local,
+                scratch: parts.scratch,
+                stack_top: parts.stack_top,
+                flush_denormals: self.code.needs.flush_denormals,
+            };
+            // SAFETY: the workspace has the sizes that this code needs, the code was made for facts
+            // that hold for this launch, and the launch keeps the code and its buffers alive.
+            work(&|range| unsafe { call.run(range) })
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Kernels: from the facts of a launch to native code, and from there to running it.
+
+mod code;
+mod launch;
+mod local_size;
+mod variants;
+mod workspace;
+
+use heddle_abi::{Extent, MAX_GROUP_ITEMS, NARROW_ID_LIMIT, SMALL_BUFFER_LIMIT, Variant};
+use heddle_runtime::{ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared};
+
+use self::code::Code;
+pub(crate) use self::launch::{is_brief, run};
+use self::variants::Variants;
+use crate::settings::Settings;
+
+/// The most scratch memory that a launch may need on each thread.
+const MAX_SCRATCH_BYTES: u64 = 1 << 30;
+/// A kernel advertises only groups whose private memory is within this.
+const GROUP_PRIVATE_BYTES: u64 = 64 << 20;
+
+pub(crate) struct CpuKernel {
+    source: KernelSource,
+    settings: Settings,
+    variants: Variants<Code>,
+}
+
+impl CpuKernel {
+    pub(crate) fn new(source: KernelSource, settings: Settings) -> Self {
+        Self { source, settings, variants: Variants::new() }
+    }
+
+    /// All that holds for this launch.
+    fn exact_variant(&self, grid: &Grid, local: [u64; 3], facts: &ArgumentFacts) -> Variant {
+        let last_id = |axis: usize| grid.offset[axis].saturating_add(grid.global[axis]);
+        Variant {
+            local_size: Some(local.map(|size| size as u32)),
+            narrow_ids: (0..3).all(|axis| last_id(axis) <= NARROW_ID_LIMIT),
+            zero_offset: grid.offset == [0; 3],
+            disjoint_buffers: facts.disjoint,
+            small_buffers: facts.largest_bytes as u64 <= SMALL_BUFFER_LIMIT,
+            constants: facts.constants.to_vec(),
+            extents: grid.global.map(Extent::of),
+            lowering: self.settings.lowering,
+        }
+    }
+}
+
+impl DeviceKernel for CpuKernel {
+    fn max_group_items(&self) -> u64 {
+        let kernel = self.source.description();
+        let room = GROUP_PRIVATE_BYTES.checked_div(kernel.private_bytes);
+        match (kernel.required_local_size, room) {
+            (Some(size), _) => size.into_iter().map(u64::from).fold(1, u64::saturating_mul),
+            (None, Some(room)) if kernel.sees_groups => 1 << room.max(1).ilog2(),
+            (None, _) => MAX_GROUP_ITEMS,
+        }
+        .min(MAX_GROUP_ITEMS)
+    }
+
+    fn preferred_multiple(&self) -> u64 {
+        local_size::PREFERRED_MULTIPLE.min(self.max_group_items())
+    }
+
+    fn prepare(&self, grid: &Grid, facts: &ArgumentFacts) -> Result<Prepared, Error> {
+        let kernel = self.source.description();
+        let local = match grid.local {
+            _ if !kernel.sees_groups => [1; 3],
+            Some(local) => local,
+            None => local_size::choose(grid.global, self.max_group_items(), self.settings.threads),
+        };
+        let items = local.into_iter().fold(1, u64::saturating_mul);
+        let too_much = |what| Error::OutOfResources(format!("kernel {} needs {what}", kernel.name));
+        if items > MAX_GROUP_ITEMS {
+            return Err(too_much(format!("groups of {items}, and the limit is {MAX_GROUP_ITEMS}")));
+        }
+        let exact = self.exact_variant(grid, local, facts);
+        let code = self.variants.find_or_make(&exact, kernel.sees_groups, |variant| {
+            Code::load(&self.source.generate(variant, self.settings.target)?, kernel.prints)
+        })?;
+        let scratch = code.needs.scratch_bytes(items);
+        if scratch > MAX_SCRATCH_BYTES {
+            return Err(too_much(format!(
+                "{scratch} bytes of private and local memory for a group, \
+                 and the limit is {MAX_SCRATCH_BYTES}"
+            )));
+        }
+        Ok(Prepared { code, local })
+    }
+}

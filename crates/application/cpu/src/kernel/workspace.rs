@@ -1,0 +1,78 @@
+//! The memory that a thread needs to run kernels: a stack, the arguments, local memory and scratch.
+//!
+//! The application's threads run kernels too, and may have tiny stacks, so no kernel runs on a
+//! thread's own.
+
+use std::cell::Cell;
+use std::ptr;
+
+use heddle_abi::{KERNEL_STACK_BYTES, MEMORY_ALIGN, MEMORY_SLACK};
+use rustix::mm::MprotectFlags;
+
+use crate::mapping::Mapping;
+
+const GUARD_BYTES: usize = 1 << 20;
+/// Enough for most kernels. Only the pages that are touched cost anything.
+const USUAL_BYTES: usize = 1 << 20;
+/// A thread keeps no more than this between launches.
+const KEPT_BYTES: usize = 96 << 20;
+
+thread_local! {
+    static KEPT: Cell<Option<Workspace>> = const { Cell::new(None) };
+}
+
+struct Workspace {
+    stack: Mapping,
+    data: Mapping,
+}
+
+/// The parts of a workspace, for one launch.
+pub(super) struct Parts {
+    pub(super) stack_top: *mut u8,
+    pub(super) arguments: *const u8,
+    pub(super) local: *mut u8,
+    pub(super) scratch: *mut u8,
+}
+
+/// Returns `None` if there is not enough memory.
+pub(super) fn with<R>(
+    arguments: &[u8],
+    local_bytes: usize,
+    scratch_bytes: usize,
+    work: impl FnOnce(Parts) -> R,
+) -> Option<R> {
+    let aligned = |bytes: usize| bytes.next_multiple_of(MEMORY_ALIGN);
+    let local_at = aligned(arguments.len()) + MEMORY_SLACK;
+    let scratch_at = local_at + aligned(local_bytes) + 2 * MEMORY_SLACK;
+    let size = scratch_at + aligned(scratch_bytes) + MEMORY_SLACK;
+
+    // A thread that is ending has no thread-local storage, and makes a workspace for each launch.
+    let kept = KEPT.try_with(Cell::take).ok().flatten();
+    let workspace =
+        kept.filter(|kept| kept.data.size() >= size).or_else(|| Workspace::new(size))?;
+    let data = workspace.data.start();
+    // SAFETY: the data is this thread's alone, and begins with room for the arguments.
+    unsafe { ptr::copy_nonoverlapping(arguments.as_ptr(), data, arguments.len()) };
+    let result = work(Parts {
+        stack_top: workspace.stack.start().wrapping_add(workspace.stack.size()),
+        arguments: data,
+        local: data.wrapping_add(local_at),
+        scratch: data.wrapping_add(scratch_at),
+    });
+    if workspace.data.size() <= KEPT_BYTES {
+        let _ = KEPT.try_with(|kept| kept.set(Some(workspace)));
+    }
+    Some(result)
+}
+
+impl Workspace {
+    fn new(data_bytes: usize) -> Option<Self> {
+        let mut stack = Mapping::sparse(GUARD_BYTES + KERNEL_STACK_BYTES)?;
+        stack.protect(0..GUARD_BYTES, MprotectFlags::empty())?;
+        let data = match data_bytes {
+            ..=USUAL_BYTES => Mapping::sparse(USUAL_BYTES)?,
+            _ => Mapping::huge(data_bytes.next_multiple_of(USUAL_BYTES))?,
+        };
+        Some(Self { stack, data })
+    }
+}

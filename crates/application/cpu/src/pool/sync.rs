@@ -1,0 +1,82 @@
+//! What the pool needs from the system's threads.
+
+use std::mem::MaybeUninit;
+pub(super) use std::sync::{Condvar, Mutex, MutexGuard, atomic};
+pub(super) use std::thread::{Thread, current, park};
+pub(super) use std::thread_local;
+use std::{hint, io, ptr, thread};
+
+use heddle_runtime::now;
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+/// The application's callbacks and native kernels run on it.
+const STACK_BYTES: usize = 8 << 20;
+/// After this many nanoseconds, a spinning thread gives way to any other that wants its core.
+const GREEDY_NS: u64 = 20_000;
+
+/// The signals that workers leave as the application has them: faults, which would be fatal if
+/// blocked, and those with which garbage collectors stop a thread that has run a callback.
+const UNTOUCHED_SIGNALS: [libc::c_int; 8] = [
+    libc::SIGSEGV,
+    libc::SIGBUS,
+    libc::SIGFPE,
+    libc::SIGILL,
+    libc::SIGTRAP,
+    libc::SIGSYS,
+    libc::SIGPWR,
+    libc::SIGXCPU,
+];
+
+/// Returns false if the time passes first.
+pub(super) fn spin_until(limit_ns: u64, done: impl Fn() -> bool) -> bool {
+    if done() {
+        return true;
+    }
+    let start = now();
+    while !done() {
+        match now() - start {
+            spent if spent > limit_ns => return false,
+            spent if spent > GREEDY_NS => thread::yield_now(),
+            _ => hint::spin_loop(),
+        }
+    }
+    true
+}
+
+/// The cores that the pool was sized for. The thread that starts a worker may have fewer.
+#[derive(Clone, Copy)]
+pub(super) struct Placement(Option<CpuSet>);
+
+impl Placement {
+    pub(super) fn current() -> Self {
+        Self(sched_getaffinity(None).ok())
+    }
+}
+
+/// Starts a thread that the application's signals are not delivered to.
+pub(super) fn spawn(
+    worker: usize,
+    placement: Placement,
+    body: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
+    let builder = thread::Builder::new().name(format!("heddle-{worker}")).stack_size(STACK_BYTES);
+    let main = move || {
+        if let Some(cores) = placement.0 {
+            // If those cores have been taken away, the inherited ones will do.
+            let _ = sched_setaffinity(None, &cores);
+        }
+        body();
+    };
+    let (mut blocked, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: `sigfillset` and the first `pthread_sigmask` initialize the two sets.
+    unsafe {
+        libc::sigfillset(blocked.as_mut_ptr());
+        for signal in UNTOUCHED_SIGNALS.into_iter().chain(libc::SIGRTMIN()..=libc::SIGRTMAX()) {
+            libc::sigdelset(blocked.as_mut_ptr(), signal);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, blocked.as_ptr(), before.as_mut_ptr());
+        let started = builder.spawn(main);
+        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), ptr::null_mut());
+        started.map(drop)
+    }
+}

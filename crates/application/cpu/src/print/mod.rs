@@ -1,0 +1,53 @@
+//! OpenCL C's `printf`.
+//!
+//! Text goes to the C library's `stdout`, so it keeps its place among what the application prints.
+
+mod conversion;
+mod format;
+
+use std::ffi::CStr;
+use std::slice;
+
+use heddle_abi::Launch;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
+/// Is an [`abi::Print`](heddle_abi::Print). One call's text is written in one piece.
+pub(crate) unsafe extern "C" fn serve(
+    _: *const Launch,
+    format: *const u8,
+    values: *const u8,
+) -> i32 {
+    if format.is_null() {
+        return -1;
+    }
+    // SAFETY: the compiler passes a string and packed values, and `%s` takes only string literals.
+    let text = unsafe { format::render(CStr::from_ptr(format.cast()).to_bytes(), &unpack(values)) };
+    let Some(text) = text else { return -1 };
+    // SAFETY: the text is this long.
+    let written = unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout) };
+    if written == text.len() { 0 } else { -1 }
+}
+
+pub(crate) fn flush() {
+    // SAFETY: `stdout` is the C library's own stream.
+    unsafe { libc::fflush(stdout) };
+}
+
+/// # Safety
+/// `values` has the layout that [`abi::Print`](heddle_abi::Print) gives.
+unsafe fn unpack<'a>(values: *const u8) -> Vec<&'a [u8]> {
+    let mut word = values.cast::<u64>();
+    // SAFETY: the count and the sizes keep each read within the values.
+    unsafe {
+        let next = |_| {
+            let size = *word.add(1) as usize;
+            let bytes = slice::from_raw_parts(word.add(2).cast(), size);
+            word = word.add(1 + size.div_ceil(8));
+            bytes
+        };
+        (0..*values.cast::<u64>()).map(next).collect()
+    }
+}

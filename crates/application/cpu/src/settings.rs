@@ -1,0 +1,64 @@
+//! The environment variables that shape the device.
+
+use std::num::NonZero;
+use std::{env, thread};
+
+use heddle_abi::{Lowering, Target};
+
+use crate::arch;
+
+const MAX_THREADS: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) threads: usize,
+    pub(crate) target: Target,
+    pub(crate) lowering: Lowering,
+}
+
+impl Settings {
+    pub(crate) fn from_environment() -> Result<Self, String> {
+        let best = arch::best_target().ok_or("this processor lacks SSE4.2, which Heddle needs")?;
+        let threads = variable("HEDDLE_THREADS", "a number from 1 to 1024", |text| {
+            text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
+        })?;
+        let target = variable("HEDDLE_TARGET", "sse4.2, avx2 or avx512", |text| {
+            arch::TARGETS.into_iter().find(|&target| arch::target_name(target) == text)
+        })?;
+        let lowering = variable("HEDDLE_WIDTH", "serial or a power of two up to 64", lowering)?;
+        if let Some(target) = target.filter(|&target| target > best) {
+            let name = arch::target_name(target);
+            return Err(format!("HEDDLE_TARGET is {name}, which this processor cannot run"));
+        }
+        Ok(Self {
+            threads: threads.unwrap_or_else(usable_cores),
+            target: target.unwrap_or(best),
+            lowering: lowering.unwrap_or_default(),
+        })
+    }
+}
+
+/// Takes both the affinity mask and the cgroup's quota into account.
+fn usable_cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
+}
+
+fn lowering(text: &str) -> Option<Lowering> {
+    match text {
+        "serial" => Some(Lowering::Serial),
+        _ => {
+            text.parse().ok().filter(|&n: &u32| n.is_power_of_two() && n <= 64).map(Lowering::Width)
+        }
+    }
+}
+
+/// An empty variable counts as unset.
+fn variable<T>(
+    name: &str,
+    expected: &str,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
+    let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { return Ok(None) };
+    let parsed = value.to_str().and_then(|text| parse(text.trim()));
+    parsed.map(Some).ok_or_else(|| format!("{name} is {value:?}, and must be {expected}"))
+}
