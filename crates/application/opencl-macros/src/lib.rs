@@ -1,0 +1,127 @@
+//! The attribute that turns a safe function into an OpenCL entry point.
+//!
+//! It only writes the glue. What the glue does is in the `edge` module of `heddle-opencl`.
+
+#![forbid(unsafe_code)]
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{FnArg, ItemFn, Pat, ReturnType, Type, parse_macro_input, parse_quote};
+
+/// `#[cl_entry(clName)]` puts a C function `clName` beside the function that it marks.
+///
+/// Each parameter is made from one or more C arguments by `FromC`, and a refusal calls it by its
+/// name, so use the specification's. A function that returns `ClResult<()>` gives a C function that
+/// returns the error code. Any other gives one that returns a pointer and takes `errcode_ret` last.
+#[proc_macro_attribute]
+pub fn cl_entry(
+    name: proc_macro::TokenStream,
+    function: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    let name = parse_macro_input!(name as Ident);
+    let function = parse_macro_input!(function as ItemFn);
+    let entry = c_function(&name, &function).unwrap_or_else(syn::Error::into_compile_error);
+    // The specification chooses the parameters.
+    quote!(#[allow(clippy::too_many_arguments)] #function #entry).into()
+}
+
+fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
+    let parameters: Vec<_> =
+        function.sig.inputs.iter().map(Parameter::new).collect::<syn::Result<_>>()?;
+    let declarations = parameters.iter().map(Parameter::c_declarations);
+    let types: Vec<_> = parameters.iter().map(|parameter| parameter.ty).collect();
+    let values: Vec<_> = parameters.iter().map(Parameter::c_value).collect();
+    let names = parameters.iter().map(Parameter::public_name);
+
+    let callee = &function.sig.ident;
+    let call = quote! {
+        crate::edge::Call {
+            name: stringify!(#name),
+            // SAFETY: the application passes what the specification asks for.
+            context: move || unsafe {
+                None #(.or_else(|| <#types as crate::edge::FromC>::context(#values)))*
+            },
+        }
+    };
+    let body = quote! {
+        // SAFETY: the application passes what the specification asks for, and the callee, which is
+        // generic over lifetimes, cannot keep a borrow past the call.
+        || #callee(#(unsafe { <#types as crate::edge::FromC>::from_c(#values, #names) }?),*)
+    };
+
+    let returns_code: ReturnType = parse_quote!(-> ClResult<()>);
+    let output = &function.sig.output;
+    let rest = if quote!(#output).to_string() == quote!(#returns_code).to_string() {
+        quote! {
+            (#(#declarations,)*) -> i32 {
+                #call.code(#body)
+            }
+        }
+    } else {
+        quote! {
+            (#(#declarations,)* errcode_ret: *mut i32) -> *mut ::std::ffi::c_void {
+                // SAFETY: `errcode_ret` is null or writable.
+                #call.pointer(unsafe { crate::edge::Out::new(errcode_ret) }, #body)
+            }
+        }
+    };
+    Ok(quote! {
+        #[allow(non_snake_case)]
+        pub(crate) unsafe extern "C" fn #name #rest
+    })
+}
+
+struct Parameter<'a> {
+    name: &'a Ident,
+    ty: &'a Type,
+}
+
+impl<'a> Parameter<'a> {
+    fn new(input: &'a FnArg) -> syn::Result<Self> {
+        if let FnArg::Typed(typed) = input
+            && let Pat::Ident(pattern) = &*typed.pat
+        {
+            return Ok(Self { name: &pattern.ident, ty: &typed.ty });
+        }
+        Err(syn::Error::new_spanned(input, "an entry point's parameters must be plain names"))
+    }
+
+    fn public_name(&self) -> String {
+        self.name.to_string().trim_start_matches('_').to_owned()
+    }
+
+    /// The names of the C arguments that this parameter stands for.
+    fn c_names(&self) -> Vec<Ident> {
+        let mentions = |names: &[&str]| {
+            let mut tokens = self.ty.to_token_stream().into_iter();
+            tokens.any(|token| names.contains(&token.to_string().as_str()))
+        };
+        let count = if mentions(&["InfoOut", "ListOut", "Events"]) {
+            3
+        } else if mentions(&["Handles", "Callback", "Pitches"]) {
+            2
+        } else {
+            1
+        };
+        (0..count).map(|part| format_ident!("{}_{part}", self.public_name())).collect()
+    }
+
+    fn c_declarations(&self) -> TokenStream {
+        let ty = self.ty;
+        let whole = quote!(<#ty as crate::edge::FromC>::C);
+        match &self.c_names()[..] {
+            [name] => quote!(#name: #whole),
+            names => {
+                let parts = 0..names.len();
+                quote!(#(#names: <#whole as crate::edge::Part<#parts>>::Type),*)
+            }
+        }
+    }
+
+    fn c_value(&self) -> TokenStream {
+        match &self.c_names()[..] {
+            [name] => quote!(#name),
+            names => quote!((#(#names),*)),
+        }
+    }
+}

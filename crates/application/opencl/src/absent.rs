@@ -1,0 +1,122 @@
+//! The entry points of features that Heddle does not advertise. Each returns its specified error.
+
+use std::ffi::c_void;
+
+use opencl_sys::*;
+
+use crate::context::Context;
+use crate::edge::*;
+
+/// An entry point that checks its first argument and then refuses.
+pub trait Absent {
+    type First: FromC<C = *mut c_void>;
+    const NAME: &str;
+    const CODE: cl_int;
+    /// What the device lacks.
+    const FEATURE: &str;
+}
+
+/// A type of C function. The slot of the dispatch table chooses it, and so the number of arguments.
+pub trait Signature<A: Absent> {
+    const REFUSING: Self;
+}
+
+/// # Safety
+/// `first` is null or a handle.
+unsafe fn refuse_call<A: Absent>(first: *mut c_void) -> cl_int {
+    // SAFETY: the caller passes null or a handle.
+    let call = Call { name: A::NAME, context: || unsafe { A::First::context(first) } };
+    call.code(|| {
+        // SAFETY: the caller passes null or a handle.
+        unsafe { A::First::from_c(first, "the first argument") }?;
+        refuse!(A::CODE, "the device does not support {}", A::FEATURE)
+    })
+}
+
+/// Implements `Signature` for functions with these arguments after the first, and with fewer.
+macro_rules! signatures {
+    ($($argument:ident)*) => {
+        impl<A: Absent, $($argument),*> Signature<A>
+            for unsafe extern "C" fn(*mut c_void, $($argument),*) -> cl_int
+        {
+            const REFUSING: Self = {
+                unsafe extern "C" fn entry<A: Absent, $($argument),*>(
+                    first: *mut c_void,
+                    $(_: $argument),*
+                ) -> cl_int {
+                    // SAFETY: the application passes null or a handle.
+                    unsafe { refuse_call::<A>(first) }
+                }
+                entry::<A, $($argument),*>
+            };
+        }
+
+        impl<A: Absent, $($argument),*> Signature<A>
+            for unsafe extern "C" fn(*mut c_void, $($argument,)* *mut cl_int) -> *mut c_void
+        {
+            const REFUSING: Self = {
+                unsafe extern "C" fn entry<A: Absent, $($argument),*>(
+                    first: *mut c_void,
+                    $(_: $argument,)*
+                    errcode_ret: *mut cl_int,
+                ) -> *mut c_void {
+                    // SAFETY: the application passes null or a handle, and null or a writable place.
+                    unsafe { Out::new(errcode_ret).set(refuse_call::<A>(first)) };
+                    std::ptr::null_mut()
+                }
+                entry::<A, $($argument),*>
+            };
+        }
+
+        signatures!(@fewer $($argument)*);
+    };
+    (@fewer $first:ident $($rest:ident)*) => { signatures!($($rest)*); };
+    (@fewer) => {};
+}
+
+signatures!(B C D E F G H I);
+
+/// The function for a slot of the dispatch table whose feature is absent.
+macro_rules! absent {
+    ($name:ident, $first:ty, $code:expr, $feature:literal) => {{
+        struct Entry;
+        impl $crate::absent::Absent for Entry {
+            type First = $crate::edge::Handle<'static, $first>;
+            const NAME: &str = stringify!($name);
+            const CODE: cl_int = $code;
+            const FEATURE: &str = $feature;
+        }
+        $crate::absent::Signature::<Entry>::REFUSING
+    }};
+}
+
+pub(crate) use absent;
+
+// These three have signatures of their own.
+
+#[cl_entry(clGetGLContextInfoKHR)]
+fn gl_context_info(
+    _properties: Properties<cl_context_properties>,
+    _param_name: cl_gl_context_info,
+    _out: InfoOut,
+) -> ClResult<()> {
+    refuse!(CL_INVALID_OPERATION, "the device does not support sharing with OpenGL")
+}
+
+#[allow(non_snake_case)]
+pub unsafe extern "C" fn clSVMAlloc(
+    context: cl_context,
+    _flags: cl_svm_mem_flags,
+    _size: usize,
+    _alignment: cl_uint,
+) -> *mut c_void {
+    // SAFETY: the application passes null or a handle.
+    let context = || unsafe { Handle::<Context>::checked(context) };
+    let refuse = || refuse!(CL_INVALID_OPERATION, "the device has no shared virtual memory");
+    Call { name: "clSVMAlloc", context }.code(refuse);
+    std::ptr::null_mut()
+}
+
+/// `clSVMAlloc` returns only null, and freeing null does nothing.
+#[allow(non_snake_case)]
+pub extern "C" fn clSVMFree(_context: cl_context, _svm_pointer: *mut c_void) {}

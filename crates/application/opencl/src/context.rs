@@ -1,0 +1,115 @@
+//! Contexts. Each has one device.
+
+use std::ffi::CString;
+use std::sync::Mutex;
+
+use opencl_sys::*;
+
+use crate::device::Device;
+use crate::edge::*;
+use crate::lock;
+use crate::platform::Platform;
+
+pub struct Context {
+    pub device: Shared<Device>,
+    properties_as_given: Box<[cl_context_properties]>,
+    on_error: Option<Callback<OnError>>,
+    destructors: Mutex<Destructors>,
+}
+
+impl Kind for Context {
+    const TAG: [u8; 4] = *b"ctxt";
+    const NOUN: &str = "a context";
+    const INVALID: cl_int = CL_INVALID_CONTEXT;
+
+    fn context(this: Handle<Self>) -> Option<Handle<Context>> {
+        Some(this)
+    }
+}
+
+reference_counted!(context: Context, clRetainContext, clReleaseContext);
+
+impl Context {
+    fn new(
+        properties: Properties<cl_context_properties>,
+        device: Shared<Device>,
+        on_error: Option<Callback<OnError>>,
+    ) -> ClResult<Shared<Self>> {
+        for &[name, value] in properties.pairs(CL_INVALID_PROPERTY)? {
+            match (name, value) {
+                (CL_CONTEXT_PLATFORM, _) => require!(
+                    value.cast_unsigned() == Platform::get().raw().addr(),
+                    CL_INVALID_PLATFORM,
+                    "CL_CONTEXT_PLATFORM in properties is not Heddle's platform"
+                ),
+                (CL_CONTEXT_INTEROP_USER_SYNC, 0 | 1) => {}
+                _ => refuse!(CL_INVALID_PROPERTY, "properties cannot have {name:#x} as {value:#x}"),
+            }
+        }
+        let properties_as_given = properties.as_given();
+        Ok(Shared::new(Self {
+            device,
+            properties_as_given,
+            on_error,
+            destructors: Mutex::default(),
+        }))
+    }
+
+    /// Tells the application's callback why a call was refused.
+    pub fn notify(&self, sentence: &str) {
+        if let Some(callback) = &self.on_error {
+            callback.call(&CString::new(sentence.replace('\0', "")).unwrap_or_default());
+        }
+    }
+
+    pub fn require_devices(&self, devices: Handles<Device>) -> ClResult<()> {
+        let are_ours = devices.iter().all(|&device| device == self.device.handle());
+        require!(are_ours, CL_INVALID_DEVICE, "a device is not the context's");
+        Ok(())
+    }
+
+    /// Objects are used together only if they were made in one context.
+    #[inline]
+    pub fn require_same(&self, other: &Self, name: &str) -> ClResult<()> {
+        require!(std::ptr::eq(self, other), CL_INVALID_CONTEXT, "{name} is of another context");
+        Ok(())
+    }
+}
+
+#[cl_entry(clCreateContext)]
+fn create(
+    properties: Properties<cl_context_properties>,
+    devices: Handles<Device>,
+    pfn_notify: Option<Callback<OnError>>,
+) -> ClResult<Shared<Context>> {
+    let Some(device) = devices.first() else { refuse!(CL_INVALID_VALUE, "devices is empty") };
+    let context = Context::new(properties, device.share(), pfn_notify)?;
+    context.require_devices(devices)?;
+    Ok(context)
+}
+
+#[cl_entry(clCreateContextFromType)]
+fn create_from_type(
+    properties: Properties<cl_context_properties>,
+    device_type: cl_device_type,
+    pfn_notify: Option<Callback<OnError>>,
+) -> ClResult<Shared<Context>> {
+    Context::new(properties, Platform::get().device(device_type)?.clone(), pfn_notify)
+}
+
+#[cl_entry(clGetContextInfo)]
+fn info(context: Handle<Context>, param_name: cl_context_info, out: InfoOut) -> ClResult<()> {
+    match param_name {
+        CL_CONTEXT_REFERENCE_COUNT => out.put(context.reference_count()),
+        CL_CONTEXT_NUM_DEVICES => out.put(1_u32),
+        CL_CONTEXT_DEVICES => out.put(context.device.raw()),
+        CL_CONTEXT_PROPERTIES => out.put_slice(&context.properties_as_given),
+        _ => unknown_query(param_name),
+    }
+}
+
+#[cl_entry(clSetContextDestructorCallback)]
+fn on_destroy(context: Handle<Context>, pfn_notify: Callback<OnObject>) -> ClResult<()> {
+    lock(&context.destructors).push(pfn_notify, context.raw());
+    Ok(())
+}

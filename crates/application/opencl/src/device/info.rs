@@ -1,0 +1,181 @@
+//! What a device says of itself.
+
+use heddle_abi::LANGUAGE_EXTENSIONS;
+use opencl_sys::*;
+
+use super::Device;
+use crate::edge::*;
+use crate::image::layout::{MAX_2D_SIDE, MAX_3D_SIDE, MAX_BUFFER_PIXELS, MAX_LAYERS};
+use crate::platform::{self, EXTENSION_VERSION, Platform, versioned};
+use crate::queue;
+
+const FEATURE_PREFIX: &str = "__opencl_c_";
+
+/// What float, double and half all have.
+const FLOATING_POINT: cl_device_fp_config = CL_FP_DENORM
+    | CL_FP_INF_NAN
+    | CL_FP_ROUND_TO_NEAREST
+    | CL_FP_ROUND_TO_ZERO
+    | CL_FP_ROUND_TO_INF
+    | CL_FP_FMA;
+
+fn extensions() -> Vec<&'static str> {
+    let language = LANGUAGE_EXTENSIONS.iter().filter(|name| !name.starts_with(FEATURE_PREFIX));
+    let api = platform::EXTENSIONS.iter().chain(&["cl_khr_image2d_from_buffer"]);
+    api.chain(language).copied().collect()
+}
+
+fn features() -> impl Iterator<Item = &'static str> {
+    LANGUAGE_EXTENSIONS.iter().copied().filter(|name| name.starts_with(FEATURE_PREFIX))
+}
+
+fn has_feature(name: &str) -> bool {
+    features().any(|feature| feature.strip_prefix(FEATURE_PREFIX) == Some(name))
+}
+
+/// The least that OpenCL 3.0 allows, and what the language's features add.
+fn atomic_capabilities() -> cl_device_atomic_capabilities {
+    let optional = [
+        ("atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL),
+        ("atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST),
+        ("atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE),
+        ("atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES),
+    ];
+    let least = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+    optional.iter().filter(|(name, _)| has_feature(name)).fold(least, |all, (_, bit)| all | bit)
+}
+
+#[cl_entry(clGetDeviceInfo)]
+fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
+    let facts = device.description();
+    match param_name {
+        // Identity.
+        CL_DEVICE_TYPE => out.put(CL_DEVICE_TYPE_CPU),
+        CL_DEVICE_NAME => out.put_text(&facts.name),
+        CL_DEVICE_VENDOR => out.put_text(&facts.vendor),
+        CL_DEVICE_VENDOR_ID => out.put(facts.vendor_id),
+        CL_DEVICE_PLATFORM => out.put(Platform::get().raw()),
+        CL_DEVICE_PROFILE => out.put_text(platform::PROFILE),
+        CL_DEVICE_VERSION => out.put_text(platform::VERSION),
+        CL_DEVICE_NUMERIC_VERSION => out.put(platform::NUMERIC_VERSION),
+        CL_DRIVER_VERSION => out.put_text(env!("CARGO_PKG_VERSION")),
+        // The answer must look like a date. No version has passed Khronos's process.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => out.put_text("v0000-01-01-00"),
+        CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => {
+            out.put_bool(true)
+        }
+        CL_DEVICE_REFERENCE_COUNT => out.put(1_u32),
+
+        // The language. Only a device with all of OpenCL C 2.0 may give a higher version as text.
+        CL_DEVICE_OPENCL_C_VERSION => out.put_text(format!("OpenCL C 1.2 {}", platform::NAME)),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            let entry = |(major, minor)| versioned(["OpenCL C"], make_version(major, minor, 0));
+            out.put_slice(&[(1, 0), (1, 1), (1, 2), (3, 0)].map(entry).concat())
+        }
+        CL_DEVICE_OPENCL_C_FEATURES => out.put_slice(&versioned(features(), make_version(3, 0, 0))),
+        CL_DEVICE_EXTENSIONS => out.put_text(extensions().join(" ")),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => {
+            out.put_slice(&versioned(extensions(), EXTENSION_VERSION))
+        }
+        CL_DEVICE_SINGLE_FP_CONFIG => out.put(FLOATING_POINT | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+        CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => out.put(FLOATING_POINT),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put(atomic_capabilities()),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
+            out.put(atomic_capabilities() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL)
+        }
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => {
+            out.put_bool(has_feature("generic_address_space"))
+        }
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
+            out.put_bool(has_feature("work_group_collective_functions"))
+        }
+        CL_DEVICE_PRINTF_BUFFER_SIZE => out.put(1_usize << 20),
+        CL_DEVICE_MAX_PARAMETER_SIZE => out.put(4096_usize),
+
+        // Execution.
+        CL_DEVICE_MAX_COMPUTE_UNITS => out.put(facts.compute_units),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => out.put(facts.clock_mhz),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => out.put(3_u32),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => out.put_slice(&[facts.max_group_items as usize; 3]),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => out.put(facts.max_group_items as usize),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
+            out.put(facts.vector_bytes as usize / size_of::<f32>())
+        }
+        CL_DEVICE_EXECUTION_CAPABILITIES => out.put(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => out.put(queue::SUPPORTED_PROPERTIES),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => out.put(1_usize),
+        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => out.put_bool(true),
+        // A work-item is one lane, as on a GPU, so a program gains nothing by widening its types.
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => out.put(1_u32),
+
+        // Memory.
+        CL_DEVICE_ADDRESS_BITS => out.put(usize::BITS),
+        CL_DEVICE_ENDIAN_LITTLE => out.put_bool(cfg!(target_endian = "little")),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => out.put_bool(true),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT => out.put_bool(false),
+        CL_DEVICE_GLOBAL_MEM_SIZE => out.put(facts.memory_bytes),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => out.put(facts.max_allocation_bytes),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => out.put(8 * facts.memory_align as u32),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => out.put(facts.memory_align as u32),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => out.put(CL_READ_WRITE_CACHE),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => out.put(facts.cache_bytes),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => out.put(facts.cache_line_bytes),
+        // Constant memory is ordinary memory. These are sizes that programs can plan around.
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => out.put(facts.max_allocation_bytes.min(64 << 20)),
+        CL_DEVICE_MAX_CONSTANT_ARGS => out.put(64_u32),
+        CL_DEVICE_LOCAL_MEM_TYPE => out.put(CL_GLOBAL),
+        CL_DEVICE_LOCAL_MEM_SIZE => out.put(facts.local_bytes),
+        // Zero stands for the natural alignment.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => out.put(0_u32),
+
+        // Images.
+        CL_DEVICE_IMAGE_SUPPORT => out.put_bool(true),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS => out.put(128_u32),
+        CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => out.put(64_u32),
+        CL_DEVICE_MAX_SAMPLERS => out.put(32_u32),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => out.put(MAX_2D_SIDE),
+        CL_DEVICE_IMAGE3D_MAX_WIDTH
+        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH => out.put(MAX_3D_SIDE),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => out.put(MAX_LAYERS),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => out.put(MAX_BUFFER_PIXELS),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => out.put(1_u32),
+
+        _ => absent_feature(param_name, out),
+    }
+}
+
+/// The answers that the specification gives for optional features that a device lacks.
+fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
+    match param_name {
+        CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.put_bool(false),
+        CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_MAX_NUM_SUB_GROUPS
+        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => out.put(0_u32),
+        CL_DEVICE_SVM_CAPABILITIES
+        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
+        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => out.put(0_u64),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
+        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
+        | CL_DEVICE_PARENT_DEVICE
+        | CL_DEVICE_PARTITION_PROPERTIES => out.put(0_usize),
+        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
+        CL_DEVICE_ILS_WITH_VERSION
+        | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION
+        | CL_DEVICE_PARTITION_TYPE => out.put_slice::<u8>(&[]),
+        _ => unknown_query(param_name),
+    }
+}

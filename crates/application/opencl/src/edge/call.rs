@@ -1,0 +1,78 @@
+//! The guard around every entry point: it stops panics, reports refusals and returns C's values.
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
+
+use opencl_sys::*;
+
+use super::{ClResult, Handle, Out, Refusal, refusal};
+use crate::context::Context;
+
+/// One call by the application.
+pub struct Call<F> {
+    pub name: &'static str,
+    /// Finds the context whose callback hears of a refusal. Calls that succeed never look.
+    pub context: F,
+}
+
+impl<F: FnOnce() -> Option<Handle<'static, Context>>> Call<F> {
+    /// Runs a call that returns an error code.
+    #[inline]
+    pub fn code(self, body: impl FnOnce() -> ClResult<()>) -> cl_int {
+        match without_panic(body) {
+            Ok(()) => CL_SUCCESS,
+            Err(refusal) => report(self.name, (self.context)(), refusal),
+        }
+    }
+
+    /// Runs a call that returns a pointer and writes its error code to `errcode_ret`.
+    #[inline]
+    pub fn pointer<T: Into<Returned>>(
+        self,
+        errcode_ret: Out<cl_int>,
+        body: impl FnOnce() -> ClResult<T>,
+    ) -> *mut c_void {
+        let Returned { pointer, outcome } = match without_panic(body) {
+            Ok(value) => value.into(),
+            Err(refusal) => Returned { pointer: ptr::null_mut(), outcome: Err(refusal) },
+        };
+        errcode_ret.set(self.code(|| outcome));
+        pointer
+    }
+}
+
+/// A pointer for the application. Only a failed link gives one together with an error.
+pub struct Returned {
+    pub pointer: *mut c_void,
+    pub outcome: ClResult<()>,
+}
+
+impl From<*mut c_void> for Returned {
+    fn from(pointer: *mut c_void) -> Self {
+        Self { pointer, outcome: Ok(()) }
+    }
+}
+
+#[inline]
+fn without_panic<T>(body: impl FnOnce() -> ClResult<T>) -> ClResult<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(internal_error(panic)))
+}
+
+#[cold]
+fn internal_error(panic: Box<dyn Any + Send>) -> Refusal {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    refusal!(CL_OUT_OF_RESOURCES, "Heddle has a bug: {message}")
+}
+
+#[cold]
+fn report(call: &str, context: Option<Handle<Context>>, refusal: Refusal) -> cl_int {
+    let sentence = format!("{call}: {} (error {})", refusal.reason(), refusal.code());
+    heddle_runtime::log(format_args!("{sentence}"));
+    if let Some(context) = context {
+        context.notify(&sentence);
+    }
+    refusal.code()
+}

@@ -1,0 +1,73 @@
+//! Errors: a code for the program, and a sentence for its author.
+
+use std::fmt;
+
+use heddle_abi::Failure;
+use heddle_runtime::{Error, Fault};
+use opencl_sys::*;
+
+pub type ClResult<T> = Result<T, Refusal>;
+
+/// It is boxed so that a result fits in registers.
+#[derive(Debug)]
+pub struct Refusal(Box<(cl_int, String)>);
+
+impl Refusal {
+    #[cold]
+    pub fn new(code: cl_int, reason: fmt::Arguments) -> Self {
+        Self(Box::new((code, reason.to_string())))
+    }
+
+    pub fn code(&self) -> cl_int {
+        self.0.0
+    }
+
+    pub fn reason(&self) -> &str {
+        &self.0.1
+    }
+}
+
+/// Makes a [`Refusal`]. The sentence calls arguments by the specification's names.
+macro_rules! refusal {
+    ($code:expr, $($reason:tt)+) => {
+        $crate::edge::Refusal::new($code, format_args!($($reason)+))
+    };
+}
+
+/// Returns a [`Refusal`].
+macro_rules! refuse {
+    ($($refusal:tt)+) => {
+        return Err($crate::edge::refusal!($($refusal)+))
+    };
+}
+
+/// States a rule of the specification, and the refusal for breaking it.
+macro_rules! require {
+    ($rule:expr, $($refusal:tt)+) => {
+        match $rule {
+            true => {}
+            false => $crate::edge::refuse!($($refusal)+),
+        }
+    };
+}
+
+pub(crate) use {refusal, refuse, require};
+
+impl From<Error> for Refusal {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let code = match &error {
+            Error::OutOfMemory { .. } => CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            Error::Build(build) if build.failure != Failure::OutOfResources => {
+                CL_INVALID_PROGRAM_EXECUTABLE
+            }
+            Error::ArgumentNotSet(_) | Error::ArgumentReleased(_) => CL_INVALID_KERNEL_ARGS,
+            Error::Unavailable(_) => CL_DEVICE_NOT_FOUND,
+            Error::Failed(Fault::User(_) | Fault::Dependency) => {
+                CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+            }
+            Error::Build(_) | Error::OutOfResources(_) | Error::Failed(_) => CL_OUT_OF_RESOURCES,
+        };
+        refusal!(code, "{error}")
+    }
+}

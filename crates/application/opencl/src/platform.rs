@@ -1,0 +1,117 @@
+//! The one platform.
+
+use std::iter;
+use std::sync::LazyLock;
+
+use opencl_sys::*;
+
+use crate::context::Context;
+use crate::device::Device;
+use crate::edge::*;
+
+pub const NAME: &str = "Heddle";
+pub const PROFILE: &str = "FULL_PROFILE";
+pub const VERSION: &str = concat!("OpenCL 3.0 Heddle ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+/// The extensions of the API. A device adds those of its language.
+pub const EXTENSIONS: &[&str] = &["cl_khr_icd", "cl_khr_create_command_queue"];
+/// Every extension that Heddle has is at its first version.
+pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
+
+pub struct Platform {
+    /// Loaders ask about every platform, so the device is found only when someone wants it.
+    device: LazyLock<Result<Shared<Device>, String>>,
+}
+
+impl Kind for Platform {
+    const TAG: [u8; 4] = *b"plat";
+    const NOUN: &str = "Heddle's platform";
+    const INVALID: cl_int = CL_INVALID_PLATFORM;
+
+    fn context(_: Handle<Self>) -> Option<Handle<Context>> {
+        None
+    }
+}
+
+impl Platform {
+    pub fn get() -> &'static Shared<Self> {
+        static PLATFORM: LazyLock<Shared<Platform>> = LazyLock::new(|| {
+            let device =
+                || heddle_cpu::device().map(Device::new).map_err(|error| error.to_string());
+            Shared::new(Platform { device: LazyLock::new(device) })
+        });
+        &PLATFORM
+    }
+
+    /// The device that `device_type` selects.
+    pub fn device(&self, device_type: cl_device_type) -> ClResult<&Shared<Device>> {
+        let ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
+        let known = ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+        // Bindings whose constants are signed extend `CL_DEVICE_TYPE_ALL` to 64 bits.
+        let is_all = device_type & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
+        require!(
+            is_all || (device_type != 0 && device_type & !known == 0),
+            CL_INVALID_DEVICE_TYPE,
+            "device_type {device_type:#x} is not a set of device types"
+        );
+        require!(
+            device_type & ours != 0,
+            CL_DEVICE_NOT_FOUND,
+            "device_type {device_type:#x} leaves out the CPU, which is the only device"
+        );
+        self.device.as_ref().map_err(|reason| refusal!(CL_DEVICE_NOT_FOUND, "{reason}"))
+    }
+}
+
+/// Pairs each name with `version`.
+pub fn versioned<'a>(
+    names: impl IntoIterator<Item = &'a str>,
+    version: cl_version,
+) -> Vec<cl_name_version> {
+    let entry = |name: &str| {
+        let mut entry = cl_name_version { version, name: [0; CL_NAME_VERSION_MAX_NAME_SIZE] };
+        entry.name[..name.len()].copy_from_slice(name.as_bytes());
+        entry
+    };
+    names.into_iter().map(entry).collect()
+}
+
+#[cl_entry(clGetPlatformIDs)]
+fn list(platforms: ListOut<cl_platform_id>) -> ClResult<()> {
+    platforms.require_wanted()?;
+    platforms.put(iter::once(Platform::get().raw()));
+    Ok(())
+}
+
+#[cl_entry(clGetPlatformInfo)]
+fn info(
+    _platform: Option<Handle<Platform>>,
+    param_name: cl_platform_info,
+    out: InfoOut,
+) -> ClResult<()> {
+    match param_name {
+        CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => out.put_text(NAME),
+        CL_PLATFORM_PROFILE => out.put_text(PROFILE),
+        CL_PLATFORM_VERSION => out.put_text(VERSION),
+        CL_PLATFORM_NUMERIC_VERSION => out.put(NUMERIC_VERSION),
+        CL_PLATFORM_EXTENSIONS => out.put_text(EXTENSIONS.join(" ")),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => {
+            out.put_slice(&versioned(EXTENSIONS.iter().copied(), EXTENSION_VERSION))
+        }
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put(1_u64),
+        CL_PLATFORM_ICD_SUFFIX_KHR => out.put_text("HEDDLE"),
+        _ => unknown_query(param_name),
+    }
+}
+
+// The compiler exits after each request, so these have nothing to unload.
+
+#[cl_entry(clUnloadPlatformCompiler)]
+fn unload_platform_compiler(_platform: Handle<Platform>) -> ClResult<()> {
+    Ok(())
+}
+
+#[cl_entry(clUnloadCompiler)]
+fn unload_compiler() -> ClResult<()> {
+    Ok(())
+}

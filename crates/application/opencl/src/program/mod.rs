@@ -1,0 +1,151 @@
+//! Programs.
+
+pub mod build;
+pub mod info;
+mod options;
+
+use std::ffi::{CStr, c_char};
+use std::sync::{Arc, Mutex};
+
+use heddle_abi::ProgramKind;
+use heddle_runtime::{self as runtime, Binary};
+use opencl_sys::*;
+
+use crate::context::Context;
+use crate::device::Device;
+use crate::edge::*;
+use crate::lock;
+
+pub struct Program {
+    origin: Origin,
+    build: Mutex<Build>,
+    pub context: Shared<Context>,
+}
+
+enum Origin {
+    Source(Vec<u8>),
+    Binary(Binary),
+    Link,
+}
+
+/// The latest build, compilation or link.
+#[derive(Default)]
+struct Build {
+    options_as_given: Vec<u8>,
+    progress: Progress,
+}
+
+#[derive(Default)]
+enum Progress {
+    #[default]
+    NotStarted,
+    Running,
+    Failed {
+        log: String,
+    },
+    /// The other holders are the program's kernels.
+    Built(Arc<runtime::Program>),
+}
+
+impl Kind for Program {
+    const TAG: [u8; 4] = *b"prog";
+    const NOUN: &str = "a program";
+    const INVALID: cl_int = CL_INVALID_PROGRAM;
+
+    fn context(this: Handle<Self>) -> Option<Handle<Context>> {
+        Some(this.get().context.handle())
+    }
+}
+
+reference_counted!(program: Program, clRetainProgram, clReleaseProgram);
+
+impl Program {
+    fn new(context: Handle<Context>, origin: Origin) -> Shared<Self> {
+        Shared::new(Self { origin, build: Mutex::default(), context: context.share() })
+    }
+
+    fn source(&self) -> Option<&[u8]> {
+        match &self.origin {
+            Origin::Source(source) => Some(source),
+            Origin::Binary(_) | Origin::Link => None,
+        }
+    }
+
+    /// What was last built, or else the binary that the program was made from.
+    fn binary(&self) -> Option<Binary> {
+        match (&lock(&self.build).progress, &self.origin) {
+            (Progress::Built(built), _) => Some(built.binary().clone()),
+            (_, Origin::Binary(binary)) => Some(binary.clone()),
+            _ => None,
+        }
+    }
+
+    /// The program cannot be built again while the result is held.
+    pub fn executable(&self) -> ClResult<Arc<runtime::Program>> {
+        match &lock(&self.build).progress {
+            Progress::Built(built) if built.binary().kind == ProgramKind::Executable => {
+                Ok(Arc::clone(built))
+            }
+            _ => refuse!(CL_INVALID_PROGRAM_EXECUTABLE, "program is not a built executable"),
+        }
+    }
+}
+
+#[cl_entry(clCreateProgramWithSource)]
+fn create_with_source(
+    context: Handle<Context>,
+    count: cl_uint,
+    strings: List<*const c_char>,
+    lengths: List<usize>,
+) -> ClResult<Shared<Program>> {
+    require!(count > 0, CL_INVALID_VALUE, "count is 0");
+    let count = count as usize;
+    // SAFETY: both arrays have `count` entries.
+    let (strings, lengths) = unsafe { (strings.first(count)?, lengths.optional(count)) };
+    let mut source = Vec::new();
+    for (index, &string) in strings.iter().enumerate() {
+        require!(!string.is_null(), CL_INVALID_VALUE, "strings[{index}] is null");
+        // SAFETY: a string has its length, or ends in a zero if that is 0 or not given.
+        source.extend_from_slice(unsafe {
+            match lengths.map_or(0, |lengths| lengths[index]) {
+                0 => CStr::from_ptr(string).to_bytes(),
+                length => std::slice::from_raw_parts(string.cast(), length),
+            }
+        });
+    }
+    // Lengths often count the terminator. The specification strips those from the source.
+    source.retain(|&byte| byte != 0);
+    Ok(Program::new(context, Origin::Source(source)))
+}
+
+#[cl_entry(clCreateProgramWithBinary)]
+fn create_with_binary(
+    context: Handle<Context>,
+    device_list: Handles<Device>,
+    lengths: List<usize>,
+    binaries: List<*const u8>,
+    binary_status: Out<cl_int>,
+) -> ClResult<Shared<Program>> {
+    context.require_devices(device_list)?;
+    let count = device_list.len();
+    // SAFETY: both arrays have an entry for each device.
+    let (lengths, binaries) = unsafe { (lengths.first(count)?, binaries.first(count)?) };
+    let decode = |index: usize| {
+        let (start, length) = (binaries[index], lengths[index]);
+        require!(!start.is_null() && length > 0, CL_INVALID_VALUE, "binaries[{index}] is empty");
+        // SAFETY: a binary has its length.
+        Binary::decode(unsafe { std::slice::from_raw_parts(start, length) })
+            .map_err(|error| refusal!(CL_INVALID_BINARY, "binaries[{index}]: {error}"))
+    };
+    let decoded: Vec<_> = (0..count).map(decode).collect();
+    for (index, binary) in decoded.iter().enumerate() {
+        let status = binary.as_ref().map_or_else(Refusal::code, |_| CL_SUCCESS);
+        // SAFETY: the array has an entry for each device.
+        unsafe { binary_status.entry(index) }.set(status);
+    }
+    // The list can only repeat the context's one device.
+    let Some(binary) = decoded.into_iter().collect::<ClResult<Vec<_>>>()?.pop() else {
+        refuse!(CL_INVALID_VALUE, "device_list is empty");
+    };
+    Ok(Program::new(context, Origin::Binary(binary)))
+}
