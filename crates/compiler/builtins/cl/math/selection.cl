@@ -1,0 +1,29 @@
+// Signs, and choices between two numbers.
+#include "real.h"
+
+#for T in float double
+BUILTIN $T fabs($T x) { return ABS(x); }
+BUILTIN $T copysign($T x, $T y) { return COPYSIGN(x, y); }
+BUILTIN $T fmax($T x, $T y) { return __builtin_elementwise_maxnum(x, y); }
+BUILTIN $T fmin($T x, $T y) { return __builtin_elementwise_minnum(x, y); }
+BUILTIN $T fdim($T x, $T y) { return x <= y ? 0 : x - y; }
+
+BUILTIN $T maxmag($T x, $T y) {
+    $T larger = fmax(x, y);
+    return ABS(x) > ABS(y) ? x : ABS(y) > ABS(x) ? y : larger;
+}
+
+BUILTIN $T minmag($T x, $T y) {
+    $T smaller = fmin(x, y);
+    return ABS(x) < ABS(y) ? x : ABS(y) < ABS(x) ? y : smaller;
+}
+#endfor
+
+COMPLETE_1(fabs)
+#for F in copysign fmax fmin fdim maxmag minmag
+COMPLETE_2($F)
+#endfor
+
+#for F in fmax fmin, T in floats, N in vectors
+BUILTIN $T$N $F($T$N x, $T y) { return $F(x, ($T$N)y); }
+#endfor
