@@ -54,3 +54,50 @@ impl Tiling {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_division_into_runs_covers_each_point_once_in_whole_granules() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let extent = [40, 24, 9].map(|limit| random.u64(1..limit));
+            let granule = [9, 4, 3].map(|limit| random.u64(1..limit));
+            let tiling = Tiling::new(extent, granule, random.usize(1..4));
+            let mut visits = vec![0; extent.iter().product::<u64>() as usize];
+            let mut next = 0;
+            while next < tiling.units() {
+                let (end, mut boxes) = (random.u32(next + 1..=tiling.units()), 0);
+                tiling.for_each_box(next..end, |GroupRange { start, end }| {
+                    boxes += 1;
+                    assert!((0..3).all(|i| start[i] < end[i] && start[i] % granule[i] == 0));
+                    for z in start[2]..end[2] {
+                        for y in start[1]..end[1] {
+                            let row = (z * extent[1] + y) * extent[0];
+                            (start[0]..end[0]).for_each(|x| visits[(row + x) as usize] += 1);
+                        }
+                    }
+                });
+                assert!(boxes <= 5);
+                next = end;
+            }
+            assert!(visits.iter().all(|&count| count == 1), "{extent:?} by {granule:?}");
+        }
+    }
+
+    #[test]
+    fn a_box_with_more_cells_than_units_is_covered() {
+        for extent in [[u64::MAX, 1, 1], [1 << 40, 3, 5], [3, 1 << 30, 1 << 30]] {
+            let tiling = Tiling::new(extent, [1; 3], 2);
+            let mut points = 0;
+            for units in [0..12345, 12345..tiling.units()] {
+                tiling.for_each_box(units, |range| {
+                    points += (0..3).map(|i| range.end[i] - range.start[i]).product::<u64>();
+                });
+            }
+            assert_eq!(points, extent.iter().product());
+        }
+    }
+}

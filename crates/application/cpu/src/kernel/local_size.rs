@@ -25,3 +25,29 @@ fn largest_divisor(size: u64, limit: u64, multiple: u64) -> Option<u64> {
     let mut candidates = (1..=size.min(limit) / multiple).rev().map(|count| count * multiple);
     candidates.find(|&candidate| size.is_multiple_of(candidate))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_are_long_and_leave_several_groups_for_each_thread() {
+        assert_eq!(choose([1 << 20, 1, 1], 4096, 2), [256, 1, 1]);
+        assert_eq!(choose([1024, 1, 1], 4096, 4), [64, 1, 1]);
+        assert_eq!(choose([1920, 1080, 1], 4096, 2), [192, 1, 1]);
+        assert_eq!(choose([1000, 1000, 1], 4096, 2), [250, 1, 1]);
+        assert_eq!(choose([4, 1000, 1], 4096, 2), [4, 8, 1]);
+    }
+
+    #[test]
+    fn the_choice_divides_the_grid_and_keeps_to_the_limit() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let global = [3000, 50, 9].map(|limit| random.u64(1..limit));
+            let limit = 1 << random.u32(0..13);
+            let local = choose(global, limit, random.usize(1..100));
+            assert!((0..3).all(|axis| global[axis] % local[axis] == 0), "{global:?} {local:?}");
+            assert!(local.iter().product::<u64>() <= limit, "{local:?} {limit}");
+        }
+    }
+}

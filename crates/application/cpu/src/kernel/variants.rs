@@ -99,3 +99,53 @@ fn is_right_for(code: &Variant, launch: &Variant) -> bool {
         && (!small_buffers || launch.small_buffers)
         && constants.iter().all(|constant| launch.constants.contains(constant))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The code for a launch, where code is the variant that it was made for.
+    fn code_for(variants: &Variants<Variant>, launch: &Variant) -> Arc<Variant> {
+        variants.find_or_make(launch, true, |variant| Ok::<_, ()>(variant.clone())).unwrap()
+    }
+
+    #[test]
+    fn the_first_local_sizes_get_their_own_code_and_later_ones_share() {
+        let variants = Variants::new();
+        let sizes = [1, 2, 3, 4, 5, 6, 2].map(|size| {
+            let launch = Variant { local_size: Some([size, 1, 1]), ..Variant::default() };
+            code_for(&variants, &launch).local_size.map(|size| size[0])
+        });
+        assert_eq!(sizes, [Some(1), Some(2), Some(3), Some(4), None, None, Some(2)]);
+        assert_eq!(variants.nodes().count(), 5);
+    }
+
+    #[test]
+    fn code_never_assumes_what_is_false_and_there_is_only_so_much() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let variants = Variants::new();
+        for _ in 0..3000 {
+            let launch = Variant {
+                local_size: Some([random.u32(1..8), 1, 1]),
+                narrow_ids: random.bool(),
+                zero_offset: random.bool(),
+                disjoint_buffers: random.bool(),
+                small_buffers: random.bool(),
+                constants: vec![(0, random.u32(0..3))],
+                ..Variant::default()
+            };
+            let code = code_for(&variants, &launch);
+            let flags =
+                |v: &Variant| [v.narrow_ids, v.zero_offset, v.disjoint_buffers, v.small_buffers];
+            assert!(
+                flags(&code)
+                    .into_iter()
+                    .zip(flags(&launch))
+                    .all(|(assumed, holds)| holds || !assumed)
+            );
+            assert!([None, launch.local_size].contains(&code.local_size));
+            assert!(code.constants.is_empty() || code.constants == launch.constants);
+        }
+        assert_eq!(variants.nodes().count(), MAX_SPECIALIZED + 1);
+    }
+}

@@ -9,8 +9,11 @@
 //! Whoever changes the [`Roster`] then calls as many idle workers as the waiting work needs. The lock
 //! is taken a few times for each thread of a job; the work itself is divided by [`Shares`].
 
+#[cfg(test)]
+mod model;
 mod roster;
 mod shares;
+#[cfg_attr(test, path = "model_sync.rs")]
 mod sync;
 mod worker;
 

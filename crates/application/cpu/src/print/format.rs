@@ -34,9 +34,8 @@ pub(super) unsafe fn render(mut format: &[u8], values: &[&[u8]]) -> Option<Vec<u
 /// A vector's lanes are as wide as its size says, since programs often leave the modifier out.
 fn lanes<'a>(conversion: &Conversion, value: &'a [u8]) -> Option<impl Iterator<Item = &'a [u8]>> {
     let count = conversion.lanes.unwrap_or(1);
-    let stored = count.next_power_of_two();
-    let width = value.len() / if value.len().is_multiple_of(stored) { stored } else { count };
-    let whole = matches!(width, 1 | 2 | 4 | 8) && value.len().is_multiple_of(width);
+    let width = value.len().next_power_of_two() / count.next_power_of_two();
+    let whole = matches!(width, 1 | 2 | 4 | 8) && value.len() >= width * count;
     whole.then(|| value.chunks(width).take(count))
 }
 
@@ -103,6 +102,68 @@ impl Drop for NeutralLocale {
         unsafe {
             libc::uselocale(self.before);
             libc::freelocale(self.own);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn text(format: &str, values: &[&[u8]]) -> Option<String> {
+        // SAFETY: the tests pass real strings for `%s`.
+        unsafe { render(format.as_bytes(), values) }.map(|text| String::from_utf8(text).unwrap())
+    }
+
+    #[test]
+    fn scalars_print_as_in_c() {
+        let (int, long, real) =
+            ((-300i32).to_ne_bytes(), (1u64 << 40).to_ne_bytes(), 2.5f64.to_ne_bytes());
+        let string = (c"loom".as_ptr().expose_provenance() as u64).to_ne_bytes();
+        let cases: [(&str, &[u8], &str); 11] = [
+            ("%d%%", &int, "-300%"),
+            ("[%-+7i]", &int, "[-300   ]"),
+            ("%u", &int, "4294966996"),
+            ("%hhd", &int, "-44"),
+            ("%#hx", &int, "0xfed4"),
+            ("%ld", &long, "1099511627776"),
+            ("%zX", &long, "10000000000"),
+            ("%08.2f", &real, "00002.50"),
+            ("%.1A", &real, "0X1.4P+1"),
+            ("%3c", &65i32.to_ne_bytes(), "  A"),
+            ("%5.3s", &string, "  loo"),
+        ];
+        for (format, value, expected) in cases {
+            assert_eq!(text(format, &[value]).as_deref(), Some(expected), "{format}");
+        }
+    }
+
+    #[test]
+    fn each_lane_of_a_vector_is_converted() {
+        let floats = [0.5f32, -1.5, f32::INFINITY, 9.0].map(f32::to_ne_bytes).concat();
+        let halves = [0x3c00u16, 0xc100].map(u16::to_ne_bytes).concat();
+        assert_eq!(text("%.1v3hlf", &[&floats]).unwrap(), "0.5,-1.5,inf");
+        assert_eq!(text("%.1v3hlf", &[&floats[..12]]).unwrap(), "0.5,-1.5,inf");
+        assert_eq!(text("%v2hg", &[&halves]).unwrap(), "1,-2.5");
+        assert_eq!(text("%02v2hhx|%v2hhd", &[&[250, 7], &[250, 7]]).unwrap(), "fa,07|-6,7");
+    }
+
+    #[test]
+    fn a_bad_format_prints_nothing() {
+        for format in ["%", "%n", "%*d", "%v5hld", "%v2s", "%s", "%d %d", "%99999999999d", "%1$d"] {
+            assert_eq!(text(format, &[&[0; 4]]), None, "{format}");
+        }
+    }
+
+    #[test]
+    fn any_format_is_refused_or_keeps_its_plain_text() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let letter = |_| char::from(random.choice(*b"%%%%-+ #0.1236vhlzdxfgacspn*").unwrap());
+            let format: String = (0..7).map(letter).collect();
+            let values = [(); 2].map(|()| &[0; 128][..random.usize(0..3) << random.u32(0..7)]);
+            let text = text(&format!("<>{format}"), &values);
+            assert!(text.is_none_or(|text| text.starts_with("<>")), "{format}");
         }
     }
 }

@@ -16,6 +16,8 @@
 mod callbacks;
 mod event;
 mod lane;
+#[cfg(test)]
+mod model;
 mod queue;
 
 pub use event::{Event, Stage, Status, Times};
@@ -24,8 +26,10 @@ pub use queue::{Mode, Order, Queue};
 
 /// Unit tests run under a model checker, which needs to see every synchronizing step.
 mod sync {
-    pub(super) use std::sync::{Condvar, Mutex, MutexGuard, atomic};
-    pub(super) use std::thread_local;
+    #[cfg(test)]
+    pub(super) use shuttle::{sync::*, thread_local};
+    #[cfg(not(test))]
+    pub(super) use std::{sync::*, thread_local};
 
     /// No code that can panic runs under these locks, so poison says nothing.
     pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

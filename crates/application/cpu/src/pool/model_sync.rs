@@ -1,0 +1,37 @@
+//! Stands in for `sync.rs` in unit tests, so that the model checker sees every step.
+
+use std::cell::Cell;
+use std::io;
+
+pub(super) use shuttle::sync::{Condvar, Mutex, MutexGuard, atomic};
+pub(super) use shuttle::thread::{Thread, current, park};
+pub(super) use shuttle::thread_local;
+
+std::thread_local! {
+    /// How many more threads the system allows. All of a model's threads share it.
+    pub(super) static THREADS_LEFT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The time may run out after any look.
+pub(super) fn spin_until(_: u64, done: impl Fn() -> bool) -> bool {
+    done() || done()
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Placement;
+
+impl Placement {
+    pub(super) fn current() -> Self {
+        Self
+    }
+}
+
+pub(super) fn spawn(
+    _: usize,
+    _: Placement,
+    body: impl FnOnce() + Send + 'static,
+) -> io::Result<()> {
+    THREADS_LEFT.set(THREADS_LEFT.get().checked_sub(1).ok_or(io::ErrorKind::WouldBlock)?);
+    shuttle::thread::spawn(body);
+    Ok(())
+}
