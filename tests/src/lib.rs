@@ -12,4 +12,4 @@ pub use child::Child;
 pub use opencl::{Argument, Buffer, BuildFailure, Context, Kernel, Local, Program, check};
 /// The raw API, for what the helpers do not cover.
 pub use opencl_sys as sys;
-pub use process::{CProgram, Finished, dist, run, suite_file, try_run};
+pub use process::{CProgram, Finished, dist, run, suite_file, tool, try_run};

@@ -10,7 +10,7 @@ use std::{env, thread};
 use tempfile::TempDir;
 
 /// Only a hang should reach this, even on a busy machine.
-const TIME_LIMIT: Duration = Duration::from_secs(300);
+const TIME_LIMIT: Duration = Duration::from_secs(180);
 
 #[derive(Debug)]
 pub struct Finished {
@@ -63,6 +63,12 @@ fn text(mut file: File) -> String {
 /// The path of a file under `suite/`.
 pub fn suite_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("suite").join(name)
+}
+
+/// The path of something that `cargo xtask test` installs.
+pub fn tool(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/tools").join(name);
+    path.canonicalize().unwrap_or_else(|_| panic!("{name} is missing: use `cargo xtask test`"))
 }
 
 /// The installation under test: the folder that holds `bin/heddle`.

@@ -1,3 +1,5 @@
 //! Heddle's end-to-end tests: a module for each topic, in one binary so that it links once.
 
+mod clients;
+mod command;
 mod first_kernel;

@@ -35,7 +35,8 @@ const PYTHON_PACKAGES: &[&str] = &[
     "pytest",
     "pytest-xdist",
     "scipy",
-    "tinygrad==0.11.*",
+    "tifffile",
+    "tinygrad==0.14.*",
 ];
 
 #[derive(clap::Args)]

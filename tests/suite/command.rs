@@ -1,0 +1,140 @@
+//! The `heddle` command, and the installation that it is part of.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use heddle_tests::{CProgram, dist, run, suite_file, tool, try_run};
+use tempfile::TempDir;
+
+const SETTINGS: [&str; 3] = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "LD_LIBRARY_PATH"];
+
+/// A command without the settings that the tests themselves run under.
+fn plain(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    for name in SETTINGS {
+        command.env_remove(name);
+    }
+    command
+}
+
+fn heddle(installation: &Path, arguments: &[&str]) -> Command {
+    let mut command = plain(installation.join("bin/heddle"));
+    command.args(arguments);
+    command
+}
+
+/// Copies the installation to `name` in `folder`.
+fn moved(folder: &TempDir, name: &str) -> PathBuf {
+    let copy = folder.path().join(name);
+    run(Command::new("cp").arg("--archive").args([&dist(), &copy]));
+    copy
+}
+
+fn loaders() -> [PathBuf; 2] {
+    ["libOpenCL.so.1".into(), tool("khronos-loader/targets/x86_64-linux/lib/libOpenCL.so.1")]
+}
+
+#[test]
+fn run_hides_every_other_platform_from_both_loaders() {
+    // To a loader, a second installation is another platform.
+    let folder = TempDir::new().unwrap();
+    let other = moved(&folder, "other");
+    let (driver, vendors) =
+        (other.join("lib/libheddle_opencl.so"), other.join("etc/OpenCL/vendors"));
+    fs::write(vendors.join("other.icd"), driver.to_str().unwrap()).unwrap();
+
+    let list = CProgram::compile("c/list_platforms.c");
+    for loader in loaders() {
+        let platforms = |mut command: Command| {
+            command.env("OCL_ICD_VENDORS", &vendors).env("OCL_ICD_FILENAMES", &driver);
+            run(command.arg(&loader)).stdout
+        };
+        assert_eq!(platforms(list.command()), "Heddle\nHeddle\n", "{loader:?}");
+        let under_run = heddle(&dist(), &["run", "--", list.path().to_str().unwrap()]);
+        assert_eq!(platforms(under_run), "Heddle\n", "{loader:?}");
+    }
+}
+
+#[test]
+fn a_kernel_runs_under_khronos_loader() {
+    let [_, khronos] = loaders();
+    let mut test = heddle(&dist(), &["run", "--"]);
+    test.arg(std::env::current_exe().unwrap()).arg("first_kernel::a_kernel_computes");
+    assert!(run(test.env("LD_PRELOAD", khronos)).stdout.contains("1 passed"));
+}
+
+#[test]
+fn the_names_that_bindings_import_reach_the_loader() {
+    let list = CProgram::compile("c/list_platforms.c");
+    for name in ["opencl.dll", "OpenCL.dll", "OpenCL", "libOpenCL.so"] {
+        let finished = run(heddle(&dist(), &["run", "--"]).arg(list.path()).arg(name));
+        assert_eq!(finished.stdout, "Heddle\n", "{name}");
+    }
+}
+
+#[test]
+fn a_moved_installation_works_by_run_and_by_env() {
+    let folder = TempDir::new().unwrap();
+    let copy = moved(&folder, "it's a \"new\" $place `é`");
+
+    let mut test = heddle(&copy, &["run", "--"]);
+    test.arg(std::env::current_exe().unwrap()).arg("first_kernel::a_kernel_computes");
+    assert!(run(test.env("HEDDLE_CACHE_DIR", folder.path())).stdout.contains("1 passed"));
+
+    let by_run = run(heddle(&copy, &["run", "--", "printenv"]).args(SETTINGS)).stdout;
+    assert!(by_run.lines().all(|value| value.starts_with(copy.to_str().unwrap())), "{by_run}");
+    let twice = r#"eval "$("$0" env)" && eval "$("$0" env)" && printenv "$@""#;
+    let by_env = run(plain("sh").args(["-c", twice]).arg(copy.join("bin/heddle")).args(SETTINGS));
+    assert_eq!(by_env.stdout, by_run);
+}
+
+#[test]
+fn an_installation_that_cannot_work_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let copy = moved(&folder, "a:b");
+    let refusal = || {
+        let finished = try_run(&mut heddle(&copy, &["run", "--", "true"]));
+        assert_eq!(finished.status.code(), Some(1));
+        finished.stderr
+    };
+    assert!(refusal().contains("split paths at ':'"));
+    fs::remove_file(copy.join("lib/libheddle_opencl.so")).unwrap();
+    assert!(refusal().contains("incomplete"));
+}
+
+#[test]
+fn run_passes_on_arguments_the_library_path_and_the_status() {
+    let script = r#"echo "$0|$1|$LD_LIBRARY_PATH"; exit 7"#;
+    let mut command = heddle(&dist(), &["run", "sh", "-c", script, "--help", "a b"]);
+    let finished = try_run(command.env("LD_LIBRARY_PATH", "/mine"));
+    assert!(finished.stdout.starts_with("--help|a b|/mine:"), "{}", finished.stdout);
+    assert_eq!(finished.status.code(), Some(7));
+
+    let missing = try_run(&mut heddle(&dist(), &["run", "--", "no-such-program"]));
+    assert_eq!(missing.status.code(), Some(127));
+    assert!(missing.stderr.contains("no-such-program"));
+}
+
+#[test]
+fn devices_lists_what_opencl_reports() {
+    let name = heddle_tests::Context::new().device_text(heddle_tests::sys::CL_DEVICE_NAME);
+    let listed = run(heddle(&dist(), &["devices"]).env("HEDDLE_THREADS", "3")).stdout;
+    assert!(listed.contains(&name) && listed.contains("3 threads"), "{listed}");
+
+    let refused = try_run(heddle(&dist(), &["devices"]).env("HEDDLE_THREADS", "many"));
+    assert!(!refused.status.success() && refused.stderr.contains("HEDDLE_THREADS"));
+}
+
+#[test]
+fn compile_reaches_the_compiler() {
+    let mut command = heddle(&dist(), &["compile"]);
+    command.arg(suite_file("../../examples/demo.cl")).args(["--emit", "asm"]);
+    assert!(run(&mut command).stdout.contains("julia"));
+}
+
+#[test]
+fn the_version_is_the_workspace_s() {
+    let expected = format!("heddle {}\n", env!("CARGO_PKG_VERSION"));
+    assert_eq!(run(&mut heddle(&dist(), &["--version"])).stdout, expected);
+}
