@@ -27,6 +27,8 @@ enum Action {
     },
     /// Print the settings of `run` as shell commands, for `eval "$(heddle env)"`
     Env,
+    /// List the devices
+    Devices,
     /// Compile an OpenCL C file, and show or explain its code
     #[command(disable_help_flag = true)]
     Compile {
@@ -53,6 +55,7 @@ fn perform(action: Action) -> Result<ExitCode> {
             return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
         }
         Action::Env => print_settings(&installation)?,
+        Action::Devices => print_devices()?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -70,4 +73,12 @@ fn print_settings(installation: &Installation) -> Result<()> {
         io::stdout().write_all(&[b"export ", name.as_bytes(), b"=", &value, b"\n"].concat())?;
     }
     Ok(())
+}
+
+fn print_devices() -> Result<()> {
+    let cpu = heddle_cpu::device()?.description();
+    let (threads, memory) = (cpu.compute_units, cpu.memory_bytes >> 20);
+    let plural = if threads == 1 { "" } else { "s" };
+    let facts = format!("{threads} thread{plural}, {}, {memory} MiB", cpu.instruction_set);
+    Ok(writeln!(io::stdout(), "0: {} (CPU, {facts})", cpu.name)?)
 }
