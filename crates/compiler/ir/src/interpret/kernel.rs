@@ -65,7 +65,8 @@ fn points([x, y, z]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
 }
 
 impl<'m> Machine<'m> {
-    /// A data race in local memory, or in [watched](super::Memory::watch) memory, is a fault.
+    /// A data race in [watched](super::Memory::watch) memory is a fault. A strict machine watches
+    /// local memory.
     pub fn run_kernel(
         &mut self,
         kernel: FunctionId,
@@ -76,7 +77,9 @@ impl<'m> Machine<'m> {
             let mut locals = Vec::new();
             let mut reserve = |size, align| {
                 let address = self.memory.reserve(size, align);
-                self.memory.watch(address);
+                if self.settings.is_strict {
+                    self.memory.watch(address);
+                }
                 locals.push(address);
                 address
             };

@@ -1,5 +1,8 @@
 //! Separate allocations, so far apart that a stray address lands in none.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use super::Problem;
 use super::lane::{Byte, Noise};
 use super::sharing::{Accessor, Claim, History, Kind};
@@ -11,7 +14,7 @@ const ZONE_BITS: u32 = 40;
 pub struct Memory {
     allocations: Vec<Allocation>,
     /// Zones whose allocation has been released, the oldest first.
-    vacant: std::collections::VecDeque<usize>,
+    vacant: VecDeque<usize>,
     noise: Noise,
     is_strict: bool,
     pub(super) accessor: Accessor,
@@ -22,11 +25,21 @@ struct Allocation {
     /// Zero once released.
     base: u64,
     bytes: Vec<Byte>,
+    /// Offsets that count as inside, but have no bytes behind them.
+    gap: Range<u64>,
+    /// The index past the last byte touched.
+    reach: usize,
     is_read_only: bool,
     /// Empty unless the allocation is watched.
     histories: Vec<History>,
     /// Empty until an access has an alias class.
     claims: Vec<Claim>,
+}
+
+impl Allocation {
+    fn size(&self) -> u64 {
+        self.bytes.len() as u64 + (self.gap.end - self.gap.start)
+    }
 }
 
 fn zone(address: u64) -> usize {
@@ -60,6 +73,17 @@ impl Memory {
         let base = self.reserve(0, align);
         self.fill(base, bytes.iter().copied());
         base
+    }
+
+    /// Moves the bytes from `offset` on up by `size`, so that a huge allocation costs only its
+    /// ends. Touching the gap is a fault.
+    pub fn insert_gap(&mut self, base: u64, offset: u64, size: u64) {
+        self.allocations[zone(base)].gap = offset..offset + size;
+    }
+
+    /// How many bytes of the allocation at `base` lead up to the last one touched.
+    pub fn reach(&self, base: u64) -> u64 {
+        self.allocations[zone(base)].reach as u64
     }
 
     /// Makes the allocation at `base` read-only.
@@ -97,17 +121,25 @@ impl Memory {
 
     /// Whether both addresses lie in one allocation, or at its end.
     pub(super) fn spans(&self, a: u64, b: u64) -> bool {
-        zone(a) == zone(b) && self.locate(a, 0).is_ok() && self.locate(b, 0).is_ok()
+        let holds = |it: &Allocation, address: u64| address.wrapping_sub(it.base) <= it.size();
+        self.allocation(a).is_ok_and(|it| holds(it, a) && holds(it, b))
     }
 
-    fn locate(&self, address: u64, bytes: u64) -> Result<std::ops::Range<usize>, Problem> {
+    fn allocation(&self, address: u64) -> Result<&Allocation, Problem> {
         let allocation = self.allocations.get(zone(address)).filter(|it| it.base != 0);
-        let allocation = allocation.ok_or(Problem::Unallocated(address))?;
-        let (offset, size) = (address.wrapping_sub(allocation.base), allocation.bytes.len() as u64);
-        match offset.checked_add(bytes) {
-            Some(end) if end <= size => Ok(offset as usize..end as usize),
-            _ => Err(Problem::OutOfBounds { offset: offset as i64, bytes, size }),
-        }
+        allocation.ok_or(Problem::Unallocated(address))
+    }
+
+    fn locate(&self, address: u64, bytes: u64) -> Result<Range<usize>, Problem> {
+        let allocation = self.allocation(address)?;
+        let (offset, size, gap) =
+            (address.wrapping_sub(allocation.base), allocation.size(), &allocation.gap);
+        let skipped = match offset.checked_add(bytes).filter(|&end| end <= size) {
+            Some(end) if end <= gap.start || gap.is_empty() => 0,
+            Some(_) if offset >= gap.end => gap.end - gap.start,
+            _ => return Err(Problem::OutOfBounds { offset: offset as i64, bytes, size }),
+        };
+        Ok((offset - skipped) as usize..(offset - skipped + bytes) as usize)
     }
 
     /// The bytes that an instruction reads or writes, once it is known that it may.
@@ -139,6 +171,7 @@ impl Memory {
                 .iter_mut()
                 .try_for_each(|it| it.record(kind, class))?;
         }
+        allocation.reach = allocation.reach.max(range.end);
         Ok(&mut allocation.bytes[range])
     }
 }

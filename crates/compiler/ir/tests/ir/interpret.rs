@@ -179,7 +179,7 @@ fn reverse(between: &str) -> Result<Vec<u8>, Fault> {
          mirror = sub 2, lid; other = ptradd tile, mirror; got: i8 = load other; \
          index = sub gid, 10; place = ptradd out, index; store place, got; return; }}"
     ));
-    let mut machine = Machine::new(&module, Settings::default());
+    let mut machine = Machine::new(&module, Settings { is_strict: true, ..Settings::default() });
     let out = machine.memory.allocate(&[0; 6], 1);
     machine.memory.watch(out);
     let (global_offset, local_size, group_count) = ([10, 0, 0], [3, 1, 1], [2, 1, 1]);

@@ -1,0 +1,78 @@
+//! Atomics whose outcome does not depend on the order of work-items.
+
+use heddle_ir::Binary;
+
+use super::launch::Grid;
+use super::memory::Region;
+use super::{Generator, Shape};
+use crate::syntax::{AtomicOp, Expr, Operator, Stmt, Ty};
+
+impl Generator {
+    pub(super) fn atomic_statement(&mut self) {
+        match self.random.u8(..6) {
+            0 => self.take_ticket(),
+            1 => self.update_own_cell(),
+            _ => {
+                let (ty, length) =
+                    (self.pick(&[Ty::INT, Ty::UINT, Ty::UINT, Ty::ULONG]), self.pick(&[1, 4, 37]));
+                let start = self.new_written_buffer(ty, length).into();
+                self.update_bin(&Region { start, length });
+            }
+        }
+    }
+
+    pub(super) fn local_histogram(&mut self, items: &Grid, groups: &Grid) -> Region {
+        let ty = self.pick(&[Ty::INT, Ty::UINT]);
+        let bins = self.fill_together(ty, items, groups);
+        match self.chance(40).then(|| self.condition(Shape::Varying, 0)) {
+            Some(condition) => self.when(condition, |this| this.update_bin(&bins)),
+            None => self.update_bin(&bins),
+        }
+        self.push(Stmt::Barrier);
+        bins
+    }
+
+    fn commuting_op(&mut self, ty: Ty) -> AtomicOp {
+        use Binary::*;
+        let (least, greatest) = if ty.is_signed() { (SMin, SMax) } else { (UMin, UMax) };
+        AtomicOp::Update(self.pick(&[Add, Add, Add, Sub, And, Or, Xor, least, greatest]))
+    }
+
+    /// The one place that updates `bins`.
+    fn update_bin(&mut self, bins: &Region) {
+        let (ty, shape) = (bins.start.ty.pointee(), self.any_shape());
+        let pointer = self.element(bins, shape);
+        let value =
+            if self.chance(30) { Expr::constant(ty, 1) } else { self.value(ty, Shape::Varying, 1) };
+        let op = self.commuting_op(ty);
+        self.push(Stmt::Atomic { op, operands: vec![pointer, value], result: None });
+    }
+
+    /// Who gets which ticket is open, but each is given out once.
+    fn take_ticket(&mut self) {
+        let [counter, checksum] = [(); 2].map(|()| self.new_written_buffer(Ty::UINT, 1).into());
+        let ticket = self.new_var("ticket", Ty::UINT);
+        let op = AtomicOp::Update(Binary::Add);
+        let operands = vec![counter, Expr::constant(Ty::UINT, self.random.i64(1..4))];
+        self.push(Stmt::Atomic { op, operands, result: Some(ticket) });
+        let hash = if self.chance(30) {
+            Expr::from(ticket).apply(Operator::Scramble)
+        } else {
+            Expr::from(ticket) * Expr::from(ticket)
+        };
+        self.push(Stmt::Atomic { op, operands: vec![checksum, hash], result: None });
+    }
+
+    fn update_own_cell(&mut self) {
+        let cells = self.new_output(Ty::UINT);
+        let mut operands = vec![self.cell(&cells), self.value(Ty::UINT, Shape::Varying, 1)];
+        let commuting = self.commuting_op(Ty::UINT);
+        let op = self.pick(&[AtomicOp::Exchange, AtomicOp::CompareExchange, commuting]);
+        if op == AtomicOp::CompareExchange {
+            operands.insert(1, self.plain_index(Shape::Varying).expr.to(Ty::UINT) & 7);
+        }
+        let old = self.new_var("old", Ty::UINT);
+        self.push(Stmt::Atomic { op, operands, result: Some(old) });
+        self.accumulate(old.into());
+    }
+}
