@@ -104,7 +104,7 @@ impl Campaign<'_> {
 }
 
 /// Turns a panic into a mismatch without printing it, as shrinking would repeat it many times.
-pub(crate) fn catch_panic(run: impl FnOnce() -> Result<(), Mismatch>) -> Result<(), Mismatch> {
+pub fn catch_panic(run: impl FnOnce() -> Result<(), Mismatch>) -> Result<(), Mismatch> {
     thread_local! {
         /// `Some` while this thread catches panics.
         static CAUGHT: RefCell<Option<String>> = const { RefCell::new(None) };
@@ -123,4 +123,49 @@ pub(crate) fn catch_panic(run: impl FnOnce() -> Result<(), Mismatch>) -> Result<
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     let text = CAUGHT.replace(outer).unwrap_or_default();
     outcome.unwrap_or_else(|_| Err(text.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use heddle_ir::{Binary, Op};
+
+    use super::*;
+    use crate::Direct;
+
+    fn run(check: impl Fn(&Trial) -> Result<(), Mismatch>) -> Result<(), String> {
+        Campaign { seeds: 0..30, lowerings: 1, targets: &[Target::Avx2] }.run(check)
+    }
+
+    #[test]
+    fn a_miscompilation_is_found_and_shrunk() {
+        let report = run(|trial| {
+            let Direct { mut module, kernel, .. } = trial.case.ir();
+            let function = &mut module.functions[kernel];
+            for inst in function.all_insts() {
+                if function[inst].op == Op::Binary(Binary::FAdd) {
+                    function[inst].op = Op::Binary(Binary::FSub);
+                }
+            }
+            trial.check_kernel(&module, kernel)
+        });
+        let report = report.unwrap_err();
+        let statements = report.lines().filter(|line| line.ends_with(';')).count();
+        assert!(report.contains("shrunk: the kernel leaves") && statements <= 4, "{report}");
+    }
+
+    #[test]
+    fn a_panic_is_a_failure() {
+        let report = run(|trial| panic!("{:?} is broken", trial.configuration.target)).unwrap_err();
+        assert!(report.starts_with("seed 0, Serial on Avx2: panicked at"), "{report}");
+        assert!(report.contains("Avx2 is broken"), "{report}");
+    }
+
+    #[test]
+    fn each_lowering_meets_each_target() {
+        let targets = [Target::Sse42, Target::Avx2, Target::Avx512];
+        let firsts = (0..33).flat_map(|seed| Configuration::all(seed, &targets).take(1));
+        let pairs: std::collections::HashSet<_> =
+            firsts.map(|it| (it.lowering, it.target)).collect();
+        assert_eq!(pairs.len(), 9 * 3);
+    }
 }

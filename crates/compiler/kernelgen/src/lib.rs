@@ -23,7 +23,7 @@ mod syntax;
 mod to_ir;
 mod to_opencl;
 
-pub use campaign::{Campaign, Mismatch, Trial};
+pub use campaign::{Campaign, Mismatch, Trial, catch_panic};
 pub use case::{Buffer, Case};
 pub use configuration::{Configuration, Plan};
 pub use oracle::Expected;

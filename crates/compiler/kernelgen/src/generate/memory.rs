@@ -274,6 +274,7 @@ impl Generator {
             let cell = self.cell(cells);
             return self.push(Stmt::Store(cell, value));
         }
+        let value = Expr::from(self.declare("v", value));
         for slot in 0..slots {
             let index = cells.first.plus(&self.literal(slot).times(&cells.step));
             let offset = Expr::constant(value.ty, slot);

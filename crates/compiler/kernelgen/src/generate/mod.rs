@@ -219,6 +219,14 @@ mod tests {
     }
 
     #[test]
+    fn the_ir_of_every_case_reads_back() {
+        for seed in 0..50 {
+            let text = generate(seed).0.ir().module.to_string();
+            assert_eq!(heddle_ir::parse(&text).unwrap().to_string(), text, "seed {seed}");
+        }
+    }
+
+    #[test]
     fn a_seed_gives_one_case() {
         assert_eq!(generate(7).0, generate(7).0);
         assert_ne!(generate(7).0, generate(8).0);
