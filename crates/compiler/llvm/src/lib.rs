@@ -3,7 +3,10 @@
 mod clang;
 mod context;
 mod edit;
+mod emit;
 mod error;
+mod handle;
+mod import;
 mod kernel;
 mod machine;
 mod module;
@@ -13,7 +16,9 @@ mod program;
 
 pub use clang::{OPENCL_HEADER, SourceFile, SourceFiles, Translation, translate};
 pub use context::Context;
+pub use emit::{EmitError, emit, prepare_vectors};
 pub use error::Error;
+pub use import::{ImportError, import};
 pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};
 pub use machine::Machine;
 pub use module::Module;

@@ -1,0 +1,94 @@
+//! Turns Heddle's IR into LLVM IR for x86-64.
+//!
+//! Vectors keep their width, however many registers that takes; LLVM splits them. Where the IR
+//! promises more than LLVM does (division that cannot trap, undefined values that are not poison,
+//! results that do not depend on the width), the emitted code makes up the difference.
+
+mod addresses;
+mod arithmetic;
+mod division;
+mod function;
+mod lanes;
+mod masked;
+mod masks;
+mod memory;
+mod symbols;
+mod vector;
+
+use heddle_abi::{MEMORY_ALIGN, Target};
+use heddle_ir::{self as ir, FunctionId, Scalar};
+
+use crate::Module;
+use crate::handle::{Type, Unit, Value};
+use function::Emitter;
+pub use masks::prepare_vectors;
+use symbols::Symbols;
+
+/// An operation that has no machine code: an earlier pass should have replaced it.
+#[derive(Debug, thiserror::Error)]
+#[error("no code can be generated for {construct} in `{function}`")]
+pub struct EmitError {
+    function: String,
+    construct: String,
+}
+
+/// Fills `into` with `entry`, which has the parameters of [`heddle_abi::Entry`], and with all that
+/// it reaches. Only `entry` and declarations keep their names.
+pub fn emit(
+    module: &ir::Module,
+    entry: FunctionId,
+    target: Target,
+    into: &Module,
+) -> Result<(), EmitError> {
+    let unit = Unit::of(into);
+    let mut symbols = Symbols::new(unit, module, entry);
+    describe_entry(unit, symbols.function(entry));
+    while let Some((source, function)) = symbols.next_function() {
+        Emitter::run(&mut symbols, target, source, function)?;
+    }
+    Ok(())
+}
+
+/// Nothing else reaches the five blocks of memory during the call, and the first three never change.
+fn describe_entry<'m>(unit: Unit<'m>, entry: Value<'m>) {
+    let blocks = [
+        (true, align_of::<heddle_abi::Launch>(), size_of::<heddle_abi::Launch>()),
+        (true, MEMORY_ALIGN, 0),
+        (true, align_of::<heddle_abi::GroupRange>(), size_of::<heddle_abi::GroupRange>()),
+        (false, MEMORY_ALIGN, 0),
+        (false, MEMORY_ALIGN, 0),
+    ];
+    assert_eq!(entry.params().count(), blocks.len(), "the entry point takes five pointers");
+    for (param, (is_read_only, align, size)) in (0..).zip(blocks) {
+        let add = |name, number: usize| unit.add_attribute(entry, Some(param), name, number as u64);
+        add("noalias", 0);
+        add("align", align);
+        if is_read_only {
+            add("readonly", 0);
+        }
+        if size != 0 {
+            add("dereferenceable", size);
+        }
+    }
+}
+
+fn lower_type(unit: Unit<'_>, ty: ir::Type) -> Type<'_> {
+    let element = match ty.scalar {
+        Scalar::Int(bits) => unit.int(bits.into()),
+        Scalar::F16 | Scalar::F32 | Scalar::F64 => unit.float(ty.element_bits()),
+        Scalar::Ptr(_) => unit.pointer(),
+    };
+    element.with_lanes(ty.lanes())
+}
+
+/// Several results travel as a structure.
+fn lower_signature<'m>(unit: Unit<'m>, params: &[ir::Type], returns: &[ir::Type]) -> Type<'m> {
+    let lower =
+        |types: &[ir::Type]| types.iter().map(|&ty| lower_type(unit, ty)).collect::<Vec<_>>();
+    let returned = match lower(returns)[..] {
+        [] => unit.void(),
+        [only] => only,
+        ref several => unit.structure(several, false),
+    };
+    returned.function(&lower(params))
+}
