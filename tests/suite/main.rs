@@ -3,3 +3,4 @@
 mod clients;
 mod command;
 mod first_kernel;
+mod source;

@@ -1,1 +1,41 @@
-//! The compiler executable.
+//! Heddle's compiler: the library behind the `heddle-compiler` executable.
+//!
+//! [`respond`] serves one [`Request`]. Building a program yields portable code. Native code comes
+//! later, for one kernel at a time, from the steps of a [`Generation`].
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod files;
+mod generate;
+mod image;
+mod options;
+mod program;
+
+pub use error::Error;
+pub use generate::{Generation, Scalar};
+pub use program::{Report, Source, compile, link};
+
+use heddle_abi::{Product, Request, Response};
+
+pub fn respond(request: &Request) -> Response {
+    let mut report = Report::default();
+    let outcome = match request {
+        Request::Compile { source, options, headers, kind } => {
+            let source = Source { headers, ..Source::new(source) };
+            compile(source, options, *kind, &mut report).map(Product::Program)
+        }
+        Request::Link { inputs, options, kind } => {
+            link(inputs, options, *kind).map(Product::Program)
+        }
+        Request::Generate { portable, kernel, variant, target } => {
+            Generation::new(portable, kernel, variant, *target).image().map(Product::Image)
+        }
+    };
+    let Report { mut log, consulted, read_clock } = report;
+    let outcome = outcome.map_err(|error| {
+        log.push_str(&error.log);
+        error.failure
+    });
+    Response { outcome, log, consulted, repeatable: !read_clock }
+}

@@ -43,6 +43,10 @@ pub(crate) fn inline_marked(module: &Module) -> Result<(), Error> {
     run_on_work_item(module, "always-inline,globaldce,function(sroa)")
 }
 
+pub(crate) fn merge_pure_calls(module: &Module) -> Result<(), Error> {
+    run_on_work_item(module, "function(loop-mssa(licm),early-cse)")
+}
+
 /// Leaves a reducible graph without switches.
 pub(crate) fn optimize_work_item(module: &Module) -> Result<(), Error> {
     let passes = [
@@ -69,6 +73,7 @@ pub(crate) fn optimize_work_item(module: &Module) -> Result<(), Error> {
         COMBINE,
         "lower-switch",
         "fix-irreducible",
+        "loop-simplify",
     ];
     run_on_work_item(module, &format!("function({}),globaldce", passes.join(",")))
 }

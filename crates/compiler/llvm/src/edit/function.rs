@@ -80,6 +80,11 @@ impl Value {
         Some(ffi!((Type(LLVMGetTypeAttributeValue(ty)), LLVMGetEnumAttributeValue(align) as u32)))
     }
 
+    pub fn touches_no_memory(self) -> bool {
+        let effects = self.attribute(Position::Whole, "memory");
+        effects.is_some_and(|effects| ffi!(LLVMGetEnumAttributeValue(effects)) == 0)
+    }
+
     pub fn has_attribute(self, name: &str) -> bool {
         self.attribute(Position::Whole, name).is_some()
     }

@@ -56,6 +56,10 @@ impl Module<'_> {
         self.function(name).map(Value::calls).unwrap_or_default()
     }
 
+    pub(crate) fn strip_source_lines(&self) {
+        ffi!(llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.raw()));
+    }
+
     /// The function of this name, declared with this type if it is new.
     pub(crate) fn declare(&self, name: &str, signature: Type) -> Value {
         self.function(name).unwrap_or_else(|| {

@@ -10,7 +10,7 @@ use crate::edit::{Position, Value};
 use crate::{Error, Module, passes};
 
 /// The most instructions that the further copies of one function may add to a kernel.
-const COPIES_LIMIT: u64 = 1 << 20;
+const COPIES_LIMIT: u64 = 1 << 17;
 
 /// A program's `noinline` is advice for another kind of device.
 pub fn ignore_hints(module: &Module) {
@@ -48,6 +48,20 @@ pub fn inline_into(module: &Module, root: Value) -> Result<(), Error> {
         }
     }
     passes::inline_marked(module)
+}
+
+/// Merges equal calls of builtins that touch no memory, and takes them out of loops. Once they are
+/// inlined, the branches to their rare paths prevent both.
+pub fn merge_builtin_calls(module: &Module) -> Result<(), Error> {
+    for builtin in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        if builtin.touches_no_memory() && !builtin.name().starts_with("llvm.") {
+            builtin.add_attribute(Position::Whole, "speculatable");
+            for subject in builtin.calls().into_iter().chain([builtin]) {
+                subject.remove_attribute(Position::Whole, "convergent");
+            }
+        }
+    }
+    passes::merge_pure_calls(module)
 }
 
 /// The size of `function` with its callees inlined. Marks those that cannot be as `noinline`.

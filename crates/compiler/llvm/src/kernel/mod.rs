@@ -29,20 +29,28 @@ pub struct Specialization<'a> {
     pub kernel: &'a str,
     pub variant: &'a Variant,
     pub target: Target,
+    /// Whether instructions keep their source lines, which makes inlining much slower.
+    pub source_lines: bool,
 }
 
 pub fn prepare_kernel<'c>(
     context: &'c Context,
-    Specialization { portable, kernel, variant, target }: Specialization,
+    Specialization { portable, kernel, variant, target, source_lines }: Specialization,
     library: Library,
 ) -> Result<Prepared<'c>, Error> {
     let (module, function) = extract::kernel(context, portable, kernel)?;
     let description = describe_kernel(&module, function, &mut References::default())?;
     let flush_denormals = function.has_attribute(FLUSH_DENORMALS);
 
+    if !source_lines {
+        module.strip_source_lines();
+    }
     inline::ignore_hints(&module);
     division::guard_divisors(&module);
     printf::lower_calls(&module);
+    inline::inline_into(&module, function)?;
+    inline::merge_builtin_calls(&module)?;
+
     let inner = extract::hide_names(&module, function);
     extract::link_builtins(&module, library)?;
     queries::answer_has_fma(&module, machine::has_fma(target));

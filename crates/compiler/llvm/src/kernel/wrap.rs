@@ -5,6 +5,7 @@ use heddle_abi::{ArgumentKind, Kernel};
 
 use crate::Module;
 use crate::edit::{Builder, Position, Space, Value};
+use crate::program::STRUCT_ALIGN;
 
 /// Defines the function that `description` names, which calls the function named `inner`.
 pub fn wrap_kernel(module: &Module, inner: &str, description: &Kernel) -> Value {
@@ -28,6 +29,7 @@ pub fn wrap_kernel(module: &Module, inner: &str, description: &Kernel) -> Value 
     for (index, (value, argument)) in values.iter_mut().zip(&description.arguments).enumerate() {
         value.set_name(&argument.name);
         if let Some((ty, align)) = inner.copied_parameter(index) {
+            let align = align.max(STRUCT_ALIGN);
             point_into_block(entry, index, argument.size, align);
             // The kernel may change its own copy. If it does not, LLVM drops the copy.
             let copy = builder.alloca(ty, align);

@@ -23,6 +23,9 @@ const GROUP_BUILTINS: &[&str] = &[
     "work_group_",
 ];
 
+/// LLVM aligns its copies of structs this much, and drops a copy only if the original is as aligned.
+pub(crate) const STRUCT_ALIGN: u32 = 8;
+
 pub fn describe_kernels(module: &Module) -> Result<Vec<Kernel>, Error> {
     let mut references = References::default();
     let kernels = module.definitions().filter(|function| function.is_kernel());
@@ -79,7 +82,7 @@ fn arguments(module: &Module, function: Value) -> Result<Vec<Argument>, Error> {
         };
         let ty = parameter.ty();
         let (kind, size, align) = if let Some((ty, align)) = function.copied_parameter(index) {
-            (ArgumentKind::Value, module.size_of(ty), align.into())
+            (ArgumentKind::Value, module.size_of(ty), align.max(STRUCT_ALIGN).into())
         } else if ty.is_opaque(c"spirv.Image") {
             let image = image_kind(&text(&base_types), &text(&accesses));
             let image = image.ok_or_else(|| refuse("has an unsupported image type"))?;

@@ -4,8 +4,8 @@ mod describe;
 mod references;
 mod undefined;
 
-pub(crate) use describe::describe_kernel;
 pub use describe::describe_kernels;
+pub(crate) use describe::{STRUCT_ALIGN, describe_kernel};
 pub(crate) use references::References;
 pub use undefined::undefined_symbols;
 

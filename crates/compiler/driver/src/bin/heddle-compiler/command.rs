@@ -1,0 +1,163 @@
+//! `heddle compile`: shows people what becomes of their kernels.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::io::{self, Write as _};
+
+use anyhow::{Context, bail};
+use clap::{Parser, ValueEnum};
+use heddle_abi::{Kernel, Lowering, MAX_GROUP_ITEMS, ProgramKind, Target, Variant};
+use heddle_compiler::{Generation, Report, Source};
+use heddle_spmd::Lowered;
+
+/// Compiles the kernels of an OpenCL C file as a typical launch would, and shows the result.
+#[derive(Parser)]
+#[command(name = "heddle compile", bin_name = "heddle compile")]
+struct Command {
+    /// The OpenCL C source.
+    file: String,
+    /// Print the code in this form.
+    #[arg(long, value_name = "FORM")]
+    emit: Option<Form>,
+    /// Print, by source line, the choices that affect speed and their reasons.
+    #[arg(long)]
+    explain: bool,
+    /// Compile only this kernel.
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Build options, as for clBuildProgram.
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    options: String,
+    /// The size of a work-group [default: the required size, or any].
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = local_size)]
+    local_size: Option<[u32; 3]>,
+    /// How many work-items run in lock step: serial, or a power of two up to 64 [default: the best].
+    #[arg(long, value_parser = lowering)]
+    width: Option<Lowering>,
+    /// The instruction set: sse4.2, avx2 or avx512.
+    #[arg(long, default_value = "avx2", value_parser = target)]
+    target: Target,
+    /// Allow for overlapping or huge buffers, huge ranges and a global offset.
+    #[arg(long)]
+    any_launch: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    /// LLVM IR for one work-item.
+    ScalarLlvm,
+    /// Heddle's IR for one work-item, as the vectorizer receives it.
+    ScalarIr,
+    /// Heddle's IR after the vectorizer.
+    Ir,
+    /// LLVM IR, as the code generator receives it.
+    Llvm,
+    /// Assembly.
+    Asm,
+}
+
+pub fn run() -> anyhow::Result<()> {
+    let command = Command::parse();
+    let name = &command.file;
+    let text = fs::read(name).with_context(|| format!("error: cannot read '{name}'"))?;
+    let options = shlex::split(&command.options).context("error: --options has an open quote")?;
+
+    let mut report = Report::default();
+    let source = Source { name, ..Source::new(&text) };
+    let program = heddle_compiler::compile(source, &options, ProgramKind::Executable, &mut report);
+    eprint!("{}", report.log);
+    let program = program?;
+
+    let mut kernels = program.kernels;
+    if let Some(wanted) = &command.kernel {
+        kernels.retain(|kernel| kernel.name == *wanted);
+        if kernels.is_empty() {
+            bail!("error: '{name}' has no kernel '{wanted}'");
+        }
+    }
+    for kernel in &kernels {
+        let generation = Generation {
+            portable: &program.portable,
+            kernel: &kernel.name,
+            variant: &command.variant(kernel),
+            target: command.target,
+            source_lines: command.explain,
+        };
+        match io::stdout().write_all(command.show(generation)?.as_bytes()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+            written => written.context("error: cannot write the output")?,
+        }
+    }
+    Ok(())
+}
+
+impl Command {
+    fn variant(&self, kernel: &Kernel) -> Variant {
+        let typical = !self.any_launch;
+        let local_size = self.local_size.or(kernel.required_local_size);
+        Variant {
+            local_size: if kernel.sees_groups { local_size } else { Some([1; 3]) },
+            narrow_ids: typical,
+            zero_offset: typical,
+            disjoint_buffers: typical,
+            small_buffers: typical,
+            lowering: self.width.unwrap_or_default(),
+            ..Variant::default()
+        }
+    }
+
+    fn show(&self, generation: Generation) -> anyhow::Result<String> {
+        let mut text = match self.emit {
+            Some(Form::ScalarLlvm) => generation.scalar_llvm()?,
+            Some(Form::ScalarIr) => generation.scalar()?.module.to_string(),
+            Some(Form::Ir) => generation.lowered()?.module.to_string(),
+            Some(Form::Llvm) => generation.llvm_of(&generation.lowered()?)?,
+            Some(Form::Asm) => generation.assembly_of(&generation.lowered()?)?,
+            None => format!("{}: {} bytes\n", generation.kernel, generation.image()?.bytes.len()),
+        };
+        if self.explain {
+            explain(generation.kernel, generation.lowered()?, &mut text)?;
+        }
+        Ok(text)
+    }
+}
+
+fn explain(kernel: &str, mut lowered: Lowered, text: &mut String) -> std::fmt::Result {
+    lowered.remarks.sort();
+    lowered.remarks.dedup();
+    for remark in &lowered.remarks {
+        let line = remark.location.line;
+        match lowered.module.files.get(remark.location.file as usize).filter(|_| line != 0) {
+            Some(file) => writeln!(text, "{file}:{line}: {}", remark.text)?,
+            None => writeln!(text, "{kernel}: {}", remark.text)?,
+        }
+    }
+    Ok(())
+}
+
+fn local_size(text: &str) -> anyhow::Result<[u32; 3]> {
+    let mut sizes = text.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>()?;
+    sizes.resize(sizes.len().max(3), 1);
+    let items = sizes.iter().fold(1u64, |items, &size| items.saturating_mul(size.into()));
+    if !(1..=MAX_GROUP_ITEMS).contains(&items) {
+        bail!("a work-group has 1 to {MAX_GROUP_ITEMS} work-items");
+    }
+    sizes.try_into().ok().context("a work-group has at most three dimensions")
+}
+
+fn lowering(text: &str) -> anyhow::Result<Lowering> {
+    match text.parse::<u32>() {
+        Ok(width @ ..=64) if width.is_power_of_two() => Ok(Lowering::Width(width)),
+        _ if text == "serial" => Ok(Lowering::Serial),
+        _ => bail!("expected serial, or a power of two up to 64"),
+    }
+}
+
+fn target(text: &str) -> anyhow::Result<Target> {
+    match text {
+        "sse4.2" => Ok(Target::Sse42),
+        "avx2" => Ok(Target::Avx2),
+        "avx512" => Ok(Target::Avx512),
+        _ => bail!("expected sse4.2, avx2 or avx512"),
+    }
+}

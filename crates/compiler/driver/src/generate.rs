@@ -1,0 +1,130 @@
+//! From one kernel of a program to native code.
+
+use heddle_abi::{Failure, Image, Kernel, Target, Variant};
+use heddle_builtins::module_defining;
+use heddle_ir::{self as ir, FunctionId};
+use heddle_llvm::{self as llvm, Context, Machine, Module, Prepared, Specialization};
+use heddle_spmd::{Job, Lowered};
+
+use crate::error::{Error, FailAs};
+use crate::image::Linker;
+
+/// The entry point's symbol. Unlike the kernel's name, it cannot be that of a support routine.
+const ENTRY: &str = "heddle.entry";
+
+/// One variant of one kernel, for one target. Each method takes it from the start to some stage.
+#[derive(Clone, Copy)]
+pub struct Generation<'a> {
+    pub portable: &'a [u8],
+    pub kernel: &'a str,
+    pub variant: &'a Variant,
+    pub target: Target,
+    /// Whether code and remarks keep their source lines. It costs time, and changes no code.
+    pub source_lines: bool,
+}
+
+/// The code of one work-item, as the vectorizer receives it.
+pub struct Scalar {
+    pub module: ir::Module,
+    pub kernel: FunctionId,
+    pub description: Kernel,
+    pub flush_denormals: bool,
+}
+
+impl<'a> Generation<'a> {
+    pub fn new(portable: &'a [u8], kernel: &'a str, variant: &'a Variant, target: Target) -> Self {
+        Self { portable, kernel, variant, target, source_lines: false }
+    }
+
+    /// The whole pipeline.
+    pub fn image(self) -> Result<Image, Error> {
+        let lowered = self.lowered()?;
+        self.image_of(&lowered)
+    }
+
+    pub fn scalar(self) -> Result<Scalar, Error> {
+        let context = Context::new();
+        let Prepared { module, description, flush_denormals } = self.prepare(&context)?;
+        let (module, kernel) = import(&module, &description.name)?;
+        Ok(Scalar { module, kernel, description, flush_denormals })
+    }
+
+    pub fn lowered(self) -> Result<Lowered, Error> {
+        let Scalar { module, kernel, description, flush_denormals } = self.scalar()?;
+        let (variant, target) = (self.variant, self.target);
+        let job = Job { kernel, description: &description, variant, target };
+        let mut lowered = heddle_spmd::lower(module, &job).fail_as(Failure::InvalidProgram)?;
+        lowered.module.functions[lowered.entry].name = ENTRY.to_owned();
+        lowered.needs.flush_denormals = flush_denormals;
+        Ok(lowered)
+    }
+
+    /// Generates and links the code that [`Self::lowered`] gave.
+    pub fn image_of(self, lowered: &Lowered) -> Result<Image, Error> {
+        let context = Context::new();
+        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        let mut linker = Linker::default();
+        let mut add = |module: &ir::Module, entry: FunctionId| {
+            let native = self.native(&context, &machine, module, entry)?;
+            linker.add(&machine.object(&native).fail_as(Failure::Compiler)?)?;
+            Ok::<_, Error>(linker.undefined_symbol())
+        };
+        let mut missing = add(&lowered.module, lowered.entry)?;
+        while let Some(name) = missing {
+            let routine = llvm::prepare_routine(&context, &name, self.target, module_defining);
+            let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
+            missing = add(&module, entry)?;
+        }
+        linker.finish(ENTRY, lowered.needs)
+    }
+
+    /// LLVM's text for the code of one work-item.
+    pub fn scalar_llvm(self) -> Result<String, Error> {
+        Ok(self.prepare(&Context::new())?.module.to_string())
+    }
+
+    /// LLVM's text for the code that the code generator gets.
+    pub fn llvm_of(self, lowered: &Lowered) -> Result<String, Error> {
+        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        Ok(self.native(&Context::new(), &machine, &lowered.module, lowered.entry)?.to_string())
+    }
+
+    pub fn assembly_of(self, lowered: &Lowered) -> Result<String, Error> {
+        let context = Context::new();
+        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        let native = self.native(&context, &machine, &lowered.module, lowered.entry)?;
+        machine.assembly(&native).fail_as(Failure::Compiler)
+    }
+
+    fn prepare(self, context: &Context) -> Result<Prepared<'_>, Error> {
+        let Self { portable, kernel, variant, target, source_lines } = self;
+        let wanted = Specialization { portable, kernel, variant, target, source_lines };
+        llvm::prepare_kernel(context, wanted, module_defining).fail_as(Failure::InvalidBinary)
+    }
+
+    fn native<'c>(
+        self,
+        context: &'c Context,
+        machine: &Machine,
+        module: &ir::Module,
+        entry: FunctionId,
+    ) -> Result<Module<'c>, Error> {
+        let native = machine.new_module(context);
+        llvm::emit(module, entry, self.target, &native).fail_as(Failure::Compiler)?;
+        if cfg!(debug_assertions) {
+            native.verify().fail_as(Failure::Compiler)?;
+        }
+        llvm::optimize_vector_code(&native, machine).fail_as(Failure::Compiler)?;
+        llvm::prepare_vectors(&native, self.target);
+        Ok(native)
+    }
+}
+
+fn import(module: &Module, name: &str) -> Result<(ir::Module, FunctionId), Error> {
+    if cfg!(debug_assertions) {
+        module.verify().fail_as(Failure::Compiler)?;
+    }
+    let module = llvm::import(module).fail_as(Failure::InvalidProgram)?;
+    let function = module.function_named(name).expect("a prepared module defines its root");
+    Ok((module, function))
+}

@@ -1,0 +1,131 @@
+use heddle_abi::{Failure, Target, Variant};
+use heddle_compiler::Generation;
+
+use crate::{build, program};
+
+fn generate<T>(source: &str, options: &str, variant: Variant, stage: fn(Generation) -> T) -> T {
+    let portable = &program(build(source, options)).portable;
+    stage(Generation::new(portable, "k", &variant, Target::Avx2))
+}
+
+/// The body of the kernel `k`, as LLVM leaves it for the vectorizer.
+fn optimized(source: &str, variant: Variant) -> String {
+    let text = generate(source, "", variant, |generation| generation.scalar_llvm().unwrap());
+    let (_, body) = text.split_once("define void @k(").unwrap();
+    body.split_once("\n}").unwrap().0.to_owned()
+}
+
+fn disjoint() -> Variant {
+    Variant { disjoint_buffers: true, ..Variant::default() }
+}
+
+#[test]
+fn a_variants_facts_become_constants() {
+    let source = "kernel void k(global ulong *o) {
+        *o = get_local_size(1) + get_local_id(2) + get_global_offset(0) + (get_global_id(0) >> 31);
+    }";
+    let variant = Variant {
+        local_size: Some([4, 7, 1]),
+        zero_offset: true,
+        narrow_ids: true,
+        ..Variant::default()
+    };
+    assert!(optimized(source, variant).contains("store i64 7,"));
+    assert!(!optimized(source, Variant::default()).contains("store i64 7,"));
+}
+
+#[test]
+fn a_known_format_and_sampler_leave_no_choices() {
+    let source = "kernel void k(global float4 *o, image2d_t image, sampler_t sampler) {
+        *o = read_imagef(image, sampler, (int2)(get_global_id(0), 0));
+    }";
+    let (rgba_float, clamp_to_edge_nearest) = (0x10b5_10de, 0x12);
+    let constants = vec![(1, rgba_float), (2, clamp_to_edge_nearest)];
+    let body = optimized(source, Variant { constants, ..Variant::default() });
+    assert!(!body.contains("br "), "{body}");
+}
+
+#[test]
+fn buffers_are_told_apart_only_when_disjoint() {
+    let source = "kernel void k(global int *a, global int *b) { *a = 1; *b = 2; a[1] = *a; }";
+    assert!(!optimized(source, disjoint()).contains("load"));
+    assert!(optimized(source, Variant::default()).contains("load"));
+}
+
+#[test]
+fn equal_builtin_calls_are_made_once() {
+    let size = |value: &str| {
+        let source = format!("kernel void k(global float *o, float x) {{ *o = {value}; }}");
+        optimized(&source, disjoint()).lines().count()
+    };
+    assert_eq!(size("exp(-x) / exp(-x)"), size("exp(-x) / 3"));
+}
+
+#[test]
+fn no_access_crosses_a_barrier() {
+    let source = "void exchange(global int *restrict g, local int *restrict l, local int *own) {
+            *g = *l = *own = 1;
+            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+            *g = *l = *own = *g + *l + *own;
+        }
+        kernel void k(global int *restrict g, local int *l) { local int own; exchange(g, l, &own); }";
+    let body = optimized(source, disjoint());
+    let (before, after) = body.split_once("__heddle_barrier").unwrap();
+    assert_eq!((before.matches("store").count(), after.matches("load").count()), (3, 3), "{body}");
+}
+
+#[test]
+fn private_arrays_and_struct_arguments_need_no_memory() {
+    let source = "typedef struct { uint key[8]; } keys;
+        inline uint mix(uint a, uint b) { return rotate(a, 5u) ^ b; }
+        kernel void k(global uint *io, keys given) {
+            uint w[64];
+            for (int i = 0; i < 64; i++) w[i] = i < 2 ? io[i] : mix(w[i - 1], w[i - 2]);
+            *io = w[63] + given.key[io[2]];
+        }";
+    let body = optimized(source, Variant::default());
+    assert!(!body.contains("alloca"), "{body}");
+}
+
+#[test]
+fn calls_that_double_at_each_level_do_not_explode() {
+    let mut source = "uint f0(uint x) { return x * x + 1; }\n".to_owned();
+    for level in 1..=24 {
+        source += &format!("uint f{level}(uint x) {{ return f{0}(f{0}(x)); }}\n", level - 1);
+    }
+    source += "kernel void k(global uint *io) { *io = f24(*io); }";
+    assert!(optimized(&source, Variant::default()).contains("call"));
+}
+
+#[test]
+fn every_target_gets_code_that_uses_its_instructions() {
+    let source = "kernel void k(global float *x) { size_t i = get_global_id(0); x[i] = fma(x[i], x[i], 1); }";
+    let portable = &program(build(source, "")).portable;
+    let variant = disjoint();
+    for target in [Target::Sse42, Target::Avx2, Target::Avx512] {
+        let generation = Generation::new(portable, "k", &variant, target);
+        let lowered = generation.lowered().unwrap();
+        let assembly = generation.assembly_of(&lowered).unwrap();
+        assert_eq!(assembly.contains("vfmadd"), target != Target::Sse42, "{assembly}");
+        let image = generation.image_of(&lowered).unwrap();
+        assert!((image.entry as usize) < image.bytes.len());
+    }
+}
+
+#[test]
+fn denormals_are_flushed_only_on_request() {
+    let flushes = |options| {
+        let image = generate("kernel void k() {}", options, disjoint(), |g| g.image());
+        image.unwrap().needs.flush_denormals
+    };
+    assert!(flushes("-cl-denorms-are-zero"));
+    assert!(!flushes(""));
+}
+
+#[test]
+fn frames_beyond_the_stack_are_refused() {
+    let source = "int deep(int n) { volatile int big[3 << 20]; big[n] = n; return n ? deep(n - 1) + big[1] : 0; }
+        kernel void k(global int *io) { *io = deep(*io); }";
+    let error = generate(source, "", disjoint(), |generation| generation.image()).unwrap_err();
+    assert_eq!(error.failure, Failure::OutOfResources, "{error}");
+}
