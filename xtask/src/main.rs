@@ -1,5 +1,6 @@
 //! Set-up, builds, tests and benchmarks. Each task installs what it needs.
 
+mod accuracy;
 mod applications;
 mod cargo;
 mod conformance;
@@ -33,6 +34,8 @@ enum Task {
     },
     /// Run Khronos's conformance tests against the checked-in expectations
     Conformance(conformance::Options),
+    /// Check math builtins on every float
+    Accuracy(accuracy::Options),
     /// Install real OpenCL applications, run them and check their results
     Applications(applications::Options),
 }
@@ -51,6 +54,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Demo => demo::run(&Dist::build(&Cargo::set_up()?)?),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Conformance(options) => conformance::run(&options),
+        Task::Accuracy(options) => accuracy::run(&options),
         Task::Applications(options) => applications::run(&options),
     }
 }

@@ -111,7 +111,9 @@ def odd_fit(name: str, meaning: str, function: Function, reach: mpf, terms: int)
         return function(mp.sqrt(z)) / mp.sqrt(z)
 
     interval = (mpf(0), reach**2)
-    return Fit(name, meaning, lambda z: (ratio(z) - slope) / z, interval, lambda z: z / ratio(z), terms)
+    return Fit(
+        name, meaning, lambda z: (ratio(z) - slope) / z, interval, lambda z: z / ratio(z), terms
+    )
 
 
 def exponential_fit(name: str, base: mpf, terms: int) -> Fit:
@@ -275,7 +277,13 @@ def constants(form: Format) -> Iterator[str]:
 
 
 def polynomials(form: Format) -> Iterator[str]:
-    families = (exponential_fits, logarithm_fits, trigonometric_fits, error_function_fits, gamma_fits)
+    families = (
+        exponential_fits,
+        logarithm_fits,
+        trigonometric_fits,
+        error_function_fits,
+        gamma_fits,
+    )
     for fit in (fit for family in families for fit in family(form is FLOAT)):
         upper, lower, error = remez(fit, form)
         low, high = (float(end) for end in fit.interval)

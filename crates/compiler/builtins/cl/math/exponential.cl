@@ -5,7 +5,8 @@
 #for T in float double, U = unsigned(T)
 BUILTIN $T exp($T x) {
     Scaled_$T reduced = reduce_exponent(x);
-    return unscale((Scaled_$T){exp_near_zero(reduced.value), reduced.rounded});
+    $T r = reduced.value;
+    return unscale((Scaled_$T){mul_add(r, POLYNOMIAL(EXP_$T, r), ($T)1), reduced.rounded});
 }
 
 BUILTIN $T exp2($T x) { return unscale(scaled_exp2(x)); }
@@ -51,7 +52,8 @@ BUILTIN $T sinh($T x) {
 
 BUILTIN $T cosh($T x) {
     Scaled_$T split = split_exp(ABS(x));
-    $T scale = power_of_two_$T(as_$U(split.rounded) - 1), rising = mul_add(scale, split.value, scale);
+    $T scale = power_of_two_$T(as_$U(split.rounded) - 1);
+    $T rising = mul_add(scale, split.value, scale);
     $T result = at_least(rising + ($T)0.25 / rising, ($T)1);
     if (UNLIKELY(!is_moderate(split)))
         result = extreme_half(split);

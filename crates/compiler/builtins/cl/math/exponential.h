@@ -39,12 +39,12 @@ INLINE Scaled_$T reduce_exponent($T x, $T log2_base, constant $T *log_2) {
 
 INLINE Scaled_$T reduce_exponent($T x) { return reduce_exponent(x, LOG2_E_$T, LN_2_PARTS_$T); }
 
-INLINE $T exp_near_zero($T r) { return mul_add(r, POLYNOMIAL(EXP_$T, r), ($T)1); }
 INLINE $T expm1_near_zero($T r) { return mul_add(r * r, POLYNOMIAL(EXPM1_$T, r), r); }
 
+// Takes the longer polynomial, so that a power that the format holds usually comes out exactly.
 INLINE Scaled_$T scaled_exp(Wide_$T x) {
     Scaled_$T reduced = reduce_exponent(x.high);
-    return (Scaled_$T){exp_near_zero(reduced.value + x.low), reduced.rounded};
+    return (Scaled_$T){1 + expm1_near_zero(reduced.value + x.low), reduced.rounded};
 }
 
 INLINE Scaled_$T scaled_exp2($T x) {

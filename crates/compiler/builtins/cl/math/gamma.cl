@@ -47,7 +47,8 @@ BUILTIN $T tgamma($T x) {
         Wide_$T logarithm = stirling(a);
         Scaled_$T power = scaled_exp((Wide_$T){sign * logarithm.high, sign * logarithm.low});
         $T factor = x > 0 ? SQRT_TWO_PI_$T : SQRT_TWO_PI_$T / 2 / (a * sinpi(x));
-        result = COPYSIGN(unscale_extreme((Scaled_$T){power.value * factor, power.rounded}), factor);
+        power.value *= factor;
+        result = COPYSIGN(unscale_extreme(power), factor);
     }
     return is_negative_integer(x) ? NAN : result;
 }

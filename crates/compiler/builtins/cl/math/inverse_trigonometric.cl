@@ -12,7 +12,8 @@ INLINE $T folded_asin($T a) {
 
 INLINE $T arc_sine($T x, $T radian, $T half_turn) {
     $T angle = folded_asin(ABS(x));
-    return COPYSIGN(ABS(x) > ($T)0.5 ? mul_add(angle, -2 * radian, half_turn / 2) : angle * radian, x);
+    angle = ABS(x) > ($T)0.5 ? mul_add(angle, -2 * radian, half_turn / 2) : angle * radian;
+    return COPYSIGN(angle, x);
 }
 
 INLINE $T arc_cosine($T x, $T radian, $T half_turn) {
@@ -24,14 +25,15 @@ INLINE $T arc_cosine($T x, $T radian, $T half_turn) {
 INLINE $T first_quadrant($T y, $T x, $T radian, $T half_turn) {
     bool is_steep = y > x;
     $T slope = (is_steep ? x : y) / (is_steep ? y : x), z = slope * slope;
-    $T angle = mul_add(slope * z, POLYNOMIAL(ATAN_$T, z), slope) * radian;
-    return is_steep ? half_turn / 2 - angle : angle;
+    // Near 1, the sums of the even and of the odd powers would cancel.
+    $T angle = mul_add(slope * z, horner(ATAN_$T, LENGTH(ATAN_$T), z), slope) * radian;
+    angle = is_steep ? half_turn / 2 - angle : angle;
+    // Two zeros or two infinities have no slope, and programs expect 4 atan(1) to be pi.
+    return y == x ? (x == 0 ? 0 : half_turn / 4) : angle;
 }
 
 INLINE $T arc_tangent($T y, $T x, $T radian, $T half_turn) {
     $T angle = first_quadrant(ABS(y), ABS(x), radian, half_turn);
-    // Two zeros or two infinities have no slope.
-    angle = ABS(y) == ABS(x) ? (x == 0 ? 0 : half_turn / 4) : angle;
     return COPYSIGN(is_negative(x) ? half_turn - angle : angle, y);
 }
 

@@ -4,7 +4,7 @@
 #include "logarithm.h"
 
 #for T in float double
-// Finishes base^y where it is not moderate. Of `y` only the sign counts, or its being zero or a NaN.
+// Finishes base^y where it is not moderate. Of a nonzero `y`, only the sign counts.
 INLINE $T extreme_power(Scaled_$T power, $T base, $T y) {
     $T infinite_log = base == 0 ? -INFINITY : INFINITY;
     power.rounded = base == 0 || base == INFINITY ? y * infinite_log : power.rounded;

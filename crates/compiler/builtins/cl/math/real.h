@@ -1,8 +1,8 @@
 // What the math functions share: the layout of numbers, polynomials, and exact sums and products.
 //
 // Each algorithm is written once for `float` and `double`; `half` is computed in `float`. Every
-// function meets its bound whether or not `mul_add` is fused. The usual path is straight-line, reads
-// no table at run time, and keeps to integer operations that AVX2 has for both lane sizes.
+// function meets its bound whether or not `mul_add` is fused. The usual path is straight-line,
+// reads no table at run time, and keeps to integer operations that AVX2 has for both lane sizes.
 #include "coefficients.h"
 
 // The width of the fraction field, and what the exponent field holds for 1.
@@ -24,7 +24,8 @@
 #define SQRT __builtin_elementwise_sqrt
 #define TRUNC __builtin_elementwise_trunc
 
-#define POLYNOMIAL(table, x) polynomial(table, sizeof(table) / sizeof(table[0]), x)
+#define LENGTH(table) (sizeof(table) / sizeof(table[0]))
+#define POLYNOMIAL(table, x) polynomial(table, LENGTH(table), x)
 
 // Define the `half` overload, and all vector overloads, from the `float` and `double` scalars.
 #define COMPLETE_1(name)                                                                           \
@@ -53,16 +54,19 @@ INLINE $T negate_if_odd($T x, $U n) { return as_$T(as_$U(x) ^ n << ($B - 1)); }
 // 2^n, which must be a normal number.
 INLINE $T power_of_two_$T($U n) { return as_$T((n + BIAS_$T) << FRACTION_$T); }
 
-INLINE $T polynomial(constant $T *coefficients, int count, $T x) {
+INLINE $T horner(constant $T *coefficients, int count, $T x) {
     $T sum = coefficients[count - 1];
-    if (count < 8) {
 #pragma unroll
-        for (int i = count - 2; i >= 0; i--)
-            sum = mul_add(sum, x, coefficients[i]);
-        return sum;
-    }
-    // Summing the even and the odd powers side by side halves the latency of a long one.
-    $T square = x * x, other = coefficients[count - 2];
+    for (int i = count - 2; i >= 0; i--)
+        sum = mul_add(sum, x, coefficients[i]);
+    return sum;
+}
+
+// Summing the even and the odd powers side by side halves the latency of a long polynomial.
+INLINE $T polynomial(constant $T *coefficients, int count, $T x) {
+    if (count < 8)
+        return horner(coefficients, count, x);
+    $T square = x * x, sum = coefficients[count - 1], other = coefficients[count - 2];
 #pragma unroll
     for (int i = count - 3; i >= 0; i--) {
         $T next = mul_add(sum, square, coefficients[i]);

@@ -25,7 +25,8 @@ INLINE Parts_$T parts_of($T x) {
 // x * 2^n for any n. The first of the two steps is exact, so there is only one rounding.
 INLINE $T scale_by_two($T x, int n) {
     Parts_$T parts = parts_of(x);
-    int total = within(parts.exponent + within(n, 4 * BIAS_$T), 3 * BIAS_$T / 2), first = total >> 1;
+    int total = within(parts.exponent + within(n, 4 * BIAS_$T), 3 * BIAS_$T / 2);
+    int first = total >> 1;
     return parts.significand * power_of_two_$T(first) * power_of_two_$T(total - first);
 }
 #endfor
