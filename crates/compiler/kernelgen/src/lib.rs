@@ -17,6 +17,7 @@ mod case;
 mod configuration;
 mod expression;
 mod generate;
+mod helpers;
 mod oracle;
 mod shrink;
 mod syntax;

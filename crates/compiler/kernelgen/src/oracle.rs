@@ -10,7 +10,7 @@ use crate::syntax::{Array, Number, encode_float};
 use crate::{Buffer, Case, Direct, Mismatch, Plan, Trial};
 
 /// Keeps kernels quick, and ends those that shrinking has made endless.
-const MAX_KERNEL_STEPS: u64 = 400_000;
+const MAX_KERNEL_STEPS: u64 = 600_000;
 const MAX_LOWERED_STEPS: u64 = 200 * MAX_KERNEL_STEPS;
 
 /// What the kernel leaves in each buffer that it may write.

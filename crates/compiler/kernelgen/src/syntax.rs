@@ -121,6 +121,8 @@ pub struct Expr {
 pub enum Operator {
     /// In every lane. A float counts in quarters.
     Constant(i64),
+    /// What a variable holds before it is assigned.
+    Undefined,
     Variable(Var),
     Query(Query, u8),
     Unary(Unary),
@@ -147,6 +149,8 @@ pub enum Operator {
     Load,
     /// Calls a function from `uint` to `uint` that is not inlined.
     Scramble,
+    /// Calls a function that is not inlined and reads a private `uint`.
+    Peek,
     /// Its operand, which happens to be the same in a whole group. The shrinker keeps it intact.
     Uniform,
 }
@@ -164,6 +168,7 @@ pub enum Stmt {
         operands: Vec<Expr>,
         result: Option<Var>,
     },
+    /// The two may overlap.
     Copy {
         to: Expr,
         from: Expr,

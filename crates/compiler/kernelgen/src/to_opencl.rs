@@ -8,9 +8,6 @@ use crate::syntax::{Array, AtomicOp, Expr, Loop, Number, Operator, Stmt, Ty, Var
 use crate::syntax::{all_exprs, all_stmts};
 use crate::{Case, KERNEL_NAME};
 
-const SCRAMBLE: &str =
-    "__attribute__((noinline)) uint scramble(uint x) { return x * 40503 ^ x >> 7; }";
-
 impl Case {
     pub fn opencl(&self) -> String {
         let exprs = all_exprs(&self.body);
@@ -21,9 +18,9 @@ impl Case {
         if types.any(|ty| ty.number == Number::Float(16)) {
             lines.push("#pragma OPENCL EXTENSION cl_khr_fp16 : enable".into());
         }
-        if exprs.iter().any(|expr| expr.op == Operator::Scramble) {
-            lines.push(SCRAMBLE.into());
-        }
+        lines.extend(
+            self.helpers().map(|helper| format!("__attribute__((noinline)) {}", helper.opencl)),
+        );
         let params = list(self.params.iter().map(|(var, _)| format!("{} {var}", var.ty)));
         lines.push(format!("kernel void {KERNEL_NAME}({params}) {{"));
         lines.extend(self.arrays.iter().map(|array| format!("    {array};")));
@@ -53,6 +50,7 @@ impl Writer {
 
     fn stmt(&mut self, stmt: &Stmt) {
         let text = match stmt {
+            Stmt::Let(var, value) if value.op == Operator::Undefined => format!("{} {var}", var.ty),
             Stmt::Let(var, value) => format!("{} {var} = {value}", var.ty),
             Stmt::Assign(var, value) => format!("{var} = {value}"),
             Stmt::SetLane(var, lane, value) => format!("{var}.s{lane:x} = {value}"),
@@ -65,7 +63,7 @@ impl Writer {
                 let prefix = if operands[0].ty.bits() == 64 { "atom" } else { "atomic" };
                 format!("{start}{prefix}_{}({})", atomic_name(*op), list(operands))
             }
-            Stmt::Copy { to, from, bytes } => format!("__builtin_memcpy({to}, {from}, {bytes})"),
+            Stmt::Copy { to, from, bytes } => format!("__builtin_memmove({to}, {from}, {bytes})"),
             Stmt::Clear { to, bytes } => format!("__builtin_memset({to}, 0, {bytes})"),
             Stmt::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)".into(),
             Stmt::If(condition, then, otherwise) => {
@@ -219,6 +217,8 @@ fn spell(Expr { op, ty, args }: &Expr) -> (Binding, String) {
         Operator::Load if ty.lanes == args[0].ty.lanes => (Postfix, dereference(&args[0])),
         Operator::Load => (Postfix, format!("vload{}(0, {})", ty.lanes, args[0])),
         Operator::Scramble => call("scramble"),
+        Operator::Peek => call("peek"),
+        Operator::Undefined => unreachable!("only a declaration has no value"),
         Operator::Uniform => spell(&args[0]),
     }
 }

@@ -2,7 +2,7 @@
 
 use heddle_ir::{Binary, Compare, Query, Space};
 
-use super::{Generator, Shape, Variable};
+use super::{Generator, Shape};
 use crate::case::Input;
 use crate::syntax::{Expr, Operator, Stmt, Ty};
 
@@ -24,7 +24,7 @@ impl Generator {
         let may_nest = self.budget >= 0 && self.scope.depth < MAX_DEPTH;
         let may_loop = may_nest && self.scope.trips < MAX_TRIPS;
         let jump_chance = if self.scope.loops.is_empty() { 4 } else { 25 };
-        match self.random.u8(..32) {
+        match self.random.u8(..36) {
             _ if self.chance(jump_chance) => self.conditional_jump(),
             _ if self.scope.is_convergent && may_loop && self.chance(25) => self.group_statement(),
             0..6 if may_nest => self.branch(),
@@ -32,49 +32,15 @@ impl Generator {
             8..16 if may_loop => self.any_loop(),
             16..18 if may_loop => self.declare_private_array(),
             18..20 => self.atomic_statement(),
-            20..22 => self.declare_variable(),
-            22..26 => self.store(),
+            20..25 if may_nest => self.declare_variable(),
+            25..29 => self.store(),
+            29..32 => self.read_neighbours(),
             _ => self.assignment(),
         }
     }
 
-    fn declare_variable(&mut self) {
-        let shape = self.any_shape();
-        if self.chance(40) {
-            let mut index = self.index(shape, 2);
-            index.expr = self.declare("at", index.expr).into();
-            self.scope.indices.push(index);
-        } else {
-            let ty = self.value_type();
-            let value = self.value(ty, shape, 2);
-            let var = self.declare("v", value);
-            self.scope.variables.push(Variable { var, is_uniform: shape == Shape::Uniform });
-        }
-        self.statement();
-    }
-
     pub(super) fn any_shape(&mut self) -> Shape {
         if self.chance(35) { Shape::Uniform } else { Shape::Varying }
-    }
-
-    fn assignment(&mut self) {
-        let Variable { var, is_uniform } = self.pick(&self.scope.variables.clone());
-        let shape = if is_uniform { Shape::Uniform } else { self.any_shape() };
-        let may_overwrite = match is_uniform {
-            true => self.scope.is_convergent || self.ids.grouped.is_none(),
-            false => self.scope.depth > 0 && self.chance(20),
-        };
-        if may_overwrite {
-            let value = self.value(var.ty, shape, 1);
-            self.push(Stmt::Assign(var, value));
-        } else if var.ty.lanes > 1 && !is_uniform && self.chance(30) {
-            let (value, lane) =
-                (self.value(Ty::of(var.ty.number), shape, 1), self.random.u32(..var.ty.lanes));
-            self.push(Stmt::SetLane(var, lane, value));
-        } else {
-            let value = self.value(var.ty, Shape::Varying, 2);
-            self.accumulate(value);
-        }
     }
 
     fn store(&mut self) {
@@ -114,8 +80,18 @@ impl Generator {
         };
         let ty = Ty::of(value.ty.number);
         let (out, value) = (self.new_written_buffer(ty, place.max + 1), self.convert(value, ty));
+        let place = Expr::from(out).offset(place.expr);
         self.when(is_chosen, |this| {
-            this.push(Stmt::Store(Expr::from(out).offset(place.expr), value))
+            this.push(Stmt::Store(place.clone(), value));
+            if this.chance(40) {
+                this.statement();
+                let more = this.value(ty, Shape::Uniform, 1);
+                this.push(Stmt::Store(
+                    place.clone(),
+                    place.clone().load().wrapping(Binary::Add, more),
+                ));
+                this.accumulate(place.load());
+            }
         });
     }
 

@@ -33,6 +33,7 @@ impl Generator {
                     7 => self.broadcast(ty, &items, &groups),
                     8 | 9 => self.fill_together(ty, &items, &groups),
                     10 => self.local_histogram(&items, &groups),
+                    11 => self.ping_pong(ty, &items, &groups),
                     _ => self.publish(ty, &items, &groups, true),
                 }
             }
@@ -148,6 +149,33 @@ impl Generator {
             this.push(Stmt::Barrier);
         });
         region
+    }
+
+    /// Steps from one array into another and back, through pointers that change places.
+    fn ping_pong(&mut self, ty: Ty, items: &Grid, groups: &Grid) -> Region {
+        let first = self.publish(ty, items, groups, false);
+        let second = loop {
+            let second = self.new_shared(ty, first.length, groups);
+            if second.start.ty == first.start.ty {
+                break second;
+            }
+        };
+        let (from, to) = (self.declare("from", first.start), self.declare("to", second.start));
+        let [source, target] =
+            [from, to].map(|it| Region { start: it.into(), length: first.length });
+        let (start, end) = (self.literal(0).expr, self.number_in(1..=3).expr);
+        let advance = |i: Expr| (i.clone().less(end), i + 1);
+        self.for_loop(Header { start, advance, most_trips: 3, is_convergent: true }, |this, _| {
+            let other = this.element(&source, Shape::Varying).load();
+            let own = source.start.clone().at(items.id.expr.clone());
+            let place = target.start.offset(items.id.expr.clone());
+            this.case
+                .body
+                .extend([Stmt::Store(place, own.wrapping(Binary::Add, other)), Stmt::Barrier]);
+            let old = this.declare("old", from.into());
+            this.case.body.extend([Stmt::Assign(from, to.into()), Stmt::Assign(to, old.into())]);
+        });
+        source
     }
 
     /// A prefix sum, in which a value lives across a barrier.

@@ -7,7 +7,7 @@ use crate::case::Input;
 use crate::syntax::{Expr, Number, Ty};
 
 /// Keeps buffers small.
-const MAX_INDEX: i64 = 3000;
+const MAX_INDEX: i64 = 6000;
 
 /// A value from 0 to `max`.
 #[derive(Clone)]

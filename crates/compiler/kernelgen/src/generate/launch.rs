@@ -1,7 +1,7 @@
 //! The NDRange, and the ids that a kernel derives from it.
 
 use fastrand::Rng;
-use heddle_abi::NARROW_ID_LIMIT;
+use heddle_abi::{MAX_GROUP_ITEMS, NARROW_ID_LIMIT};
 use heddle_ir::Query;
 use heddle_ir::interpret::NdRange;
 
@@ -11,7 +11,25 @@ use crate::syntax::{Expr, Ty};
 
 const MAX_ITEMS: u64 = 300;
 
+pub fn is_large(range: &NdRange) -> bool {
+    range.global_size().iter().product::<u64>() > MAX_ITEMS
+}
+
+/// One long row, or groups as large as they may be.
+fn large_range(random: &mut Rng) -> NdRange {
+    let (width, height) = (random.u64(2..=64), random.u64(2..=64));
+    let (dimensions, local_size, groups) = match random.u8(..4) {
+        0 => (1, [MAX_GROUP_ITEMS - random.u64(..2), 1, 1], 1),
+        1 => (2, [width, height, 1], 1),
+        _ => (1, [width, 1, 1], random.u64(2000..5000) / width),
+    };
+    NdRange { dimensions, global_offset: [0; 3], local_size, group_count: [groups, 1, 1] }
+}
+
 pub fn range(random: &mut Rng) -> NdRange {
+    if random.u8(..40) == 0 {
+        return large_range(random);
+    }
     loop {
         let dimensions = [1, 1, 1, 2, 2, 3][random.usize(..6)];
         let mut range =
@@ -36,7 +54,7 @@ pub fn range(random: &mut Rng) -> NdRange {
                 _ => random.u64(..if axis == 0 { 20 } else { 3 }),
             };
         }
-        if range.global_size().iter().product::<u64>() <= MAX_ITEMS {
+        if !is_large(&range) {
             return range;
         }
     }

@@ -134,6 +134,10 @@ impl Generator {
             let rest = self.plain_index(shape);
             self.reserve(input, index.max + rest.max + 1);
             Expr::from(input).offset(rest.expr).at(index.expr)
+        } else if lanes == 1 && self.chance(5) {
+            let other = self.new_buffer("in", input.ty, index.max + 1);
+            self.reserve(input, index.max + 1);
+            self.condition(shape, 0).choose(input.into(), Expr::from(other)).at(index.expr)
         } else if lanes == 1 {
             self.read_input(input, index)
         } else if lanes == 3 || self.chance(30) {
@@ -145,6 +149,27 @@ impl Generator {
             let buffer = self.buffer(input).0;
             buffer.align = buffer.align.max(ty.bytes());
             Expr::from(input).viewing(ty).at(index.expr)
+        }
+    }
+
+    /// Reads some fields of a record, or some points of a stencil.
+    pub(super) fn read_neighbours(&mut self) {
+        let (ty, stride) = (self.scalar_type(), self.pick(&[1, 1, 2, 2, 3, 4, 4, 6, 8]));
+        let (input, index) = (self.input(ty), self.index(Shape::Varying, 1));
+        let first = index.times(&self.literal(stride));
+        for field in 0..stride.clamp(3, 5) {
+            let read = |this: &mut Self| {
+                let loaded = this.read_input(input, first.plus(&this.literal(field)));
+                this.accumulate(loaded);
+            };
+            match self.random.u8(..8) {
+                0 | 1 => {}
+                2 => {
+                    let condition = self.index_test(Shape::Varying);
+                    self.when(condition, read);
+                }
+                _ => read(self),
+            }
         }
     }
 
@@ -188,36 +213,6 @@ impl Generator {
         let index =
             if self.chance(15) { self.literal(constant) } else { self.index_below(shape, length) };
         start.offset(index.expr)
-    }
-
-    pub(super) fn declare_private_array(&mut self) {
-        let ty = Ty { lanes: self.pick(&[1, 1, 1, 1, 2, 4]), ..self.scalar_type() };
-        let length = self.random.i64(2..=8);
-        let array = self.new_array("array", ty.pointer(Space::Private), length);
-        let (to, bytes) = (array.start.clone(), length as u32 * ty.bytes());
-        match self.random.u8(..4) {
-            0 if ty.lanes == 1 => {
-                let first = self.index(Shape::Varying, 1);
-                let input = self.new_buffer("in", ty.pointer(Space::Global), first.max + length);
-                self.push(Stmt::Copy { to, from: Expr::from(input).offset(first.expr), bytes });
-            }
-            1 => self.push(Stmt::Clear { to, bytes }),
-            _ => self.count_to(&self.literal(length), |this, index| {
-                let value = this.value(ty, Shape::Varying, 1);
-                this.push(Stmt::Store(to.offset(index.expr), value));
-            }),
-        }
-        self.scope.regions.push(array.clone());
-        self.store_private(&array);
-        let loaded = self.element(&array, Shape::Varying).load();
-        self.accumulate(loaded);
-    }
-
-    pub(super) fn store_private(&mut self, array: &Region) {
-        let shape = if self.chance(30) { Shape::Uniform } else { Shape::Varying };
-        let pointer = self.element(array, shape);
-        let value = self.value(pointer.ty.pointee(), Shape::Varying, 1);
-        self.push(Stmt::Store(pointer, value));
     }
 
     /// New cells for values of `ty`.

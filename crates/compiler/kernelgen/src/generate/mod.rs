@@ -11,7 +11,9 @@ mod index;
 mod launch;
 mod loops;
 mod memory;
+mod private;
 mod value;
+mod variables;
 
 use fastrand::Rng;
 use heddle_ir::Binary;
@@ -42,7 +44,7 @@ fn attempt(mut random: Rng) -> Case {
     let mut generator = Generator {
         case: Case { params: vec![], arrays: vec![], body: vec![], buffers: vec![], range },
         index_ty: [Ty::INT, Ty::INT, Ty::UINT, Ty::UINT, Ty::LONG, Ty::ULONG][random.usize(..6)],
-        budget: random.i32(1..10),
+        budget: if launch::is_large(&range) { random.i32(1..3) } else { random.i32(1..10) },
         random,
         next_id: 0,
         ids: Ids::default(),

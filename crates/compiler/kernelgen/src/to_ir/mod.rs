@@ -10,15 +10,8 @@ use heddle_ir::{
 };
 
 use self::flow::{Arrival, Variables};
-use crate::syntax::{Array, AtomicOp, Expr, Loop, Operator, Stmt, Var, all_exprs, all_stmts};
+use crate::syntax::{Array, AtomicOp, Expr, Loop, Operator, Stmt, Var, all_stmts};
 use crate::{Case, KERNEL_NAME};
-
-const SCRAMBLE: &str = "fn @scramble(x: i32) -> i32 {
-    product = mul x, 40503
-    high = lshr x, 7
-    mixed = xor product, high
-    return mixed
-}";
 
 /// A kernel as `heddle_spmd` takes it.
 pub struct Direct {
@@ -29,16 +22,15 @@ pub struct Direct {
 
 impl Case {
     pub fn ir(&self) -> Direct {
-        let scrambles = all_exprs(&self.body).iter().any(|expr| expr.op == Operator::Scramble);
-        let mut module =
-            heddle_ir::parse(if scrambles { SCRAMBLE } else { "" }).expect("the text is fixed");
+        let helpers: String = self.helpers().map(|helper| helper.ir).collect();
+        let mut module = heddle_ir::parse(&helpers).expect("the text is fixed");
         let types: Vec<_> = self.params.iter().map(|(var, _)| var.ty.in_ir()).collect();
         let mut function = Function::new(KERNEL_NAME, &types, &[]);
         let ids = self.params.iter().map(|(var, _)| var.id);
         let (variables, entry) = (ids.zip(function.params().to_vec()).collect(), function.entry());
         let mut emitter = Emitter {
             b: Builder::new(&mut function, entry),
-            scramble: module.function_named("scramble"),
+            helpers: self.helpers().map(|helper| helper.op).zip(module.functions.keys()).collect(),
             variables,
             arrivals: None,
             jumps: Vec::new(),
@@ -92,7 +84,7 @@ impl Case {
 
 struct Emitter<'f> {
     b: Builder<'f>,
-    scramble: Option<FunctionId>,
+    helpers: Vec<(Operator, FunctionId)>,
     /// Valid while a block is open.
     variables: Variables,
     /// The edges that lead here, or `None` while the builder's block is open.

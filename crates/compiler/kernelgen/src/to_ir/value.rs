@@ -14,9 +14,9 @@ impl Expr {
     /// Whether LLVM would compute this where the program does not ask for it.
     pub(super) fn can_speculate(&self) -> bool {
         use Binary::{SDiv, SRem, UDiv, URem};
-        use Operator::{Load, Scramble};
+        use Operator::{Load, Peek, Scramble};
         let is_risky = |expr: &&Self| {
-            matches!(expr.op, Load | Scramble | Operator::Binary(SDiv | UDiv | SRem | URem))
+            matches!(expr.op, Load | Peek | Scramble | Operator::Binary(SDiv | UDiv | SRem | URem))
         };
         !self.all().iter().any(is_risky)
     }
@@ -68,9 +68,11 @@ impl Emitter<'_> {
                 b.flagged(Op::PtrAdd, &[args[0], bytes], ty, Flags::IN_BOUNDS)
             }
             Operator::Load => b.load(ty, args[0], Access::aligned(expr.args[0].ty.bytes())),
-            Operator::Scramble => {
-                b.value(Op::Call(self.scramble.expect("it is defined if used")), &args, ty)
+            Operator::Scramble | Operator::Peek => {
+                let helper = self.helpers.iter().find(|(op, _)| *op == expr.op);
+                b.value(Op::Call(helper.expect("what is called is defined").1), &args, ty)
             }
+            Operator::Undefined => b.function.undefined(ty),
             Operator::Uniform => args[0],
             Operator::Choose | Operator::And | Operator::Or => unreachable!("handled above"),
         }
