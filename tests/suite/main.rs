@@ -1,5 +1,6 @@
 //! Heddle's end-to-end tests: a module for each topic, in one binary so that it links once.
 
+mod api;
 mod clients;
 mod command;
 mod first_kernel;

@@ -60,7 +60,7 @@ macro_rules! signatures {
                     $(_: $argument,)*
                     errcode_ret: *mut cl_int,
                 ) -> *mut c_void {
-                    // SAFETY: the application passes null or a handle, and null or a writable place.
+                    // SAFETY: the application passes a handle and a writable place, or nulls.
                     unsafe { Out::new(errcode_ret).set(refuse_call::<A>(first)) };
                     std::ptr::null_mut()
                 }

@@ -1,5 +1,6 @@
 //! Errors: a code for the program, and a sentence for its author.
 
+use std::any::Any;
 use std::fmt;
 
 use heddle_abi::Failure;
@@ -10,20 +11,34 @@ pub type ClResult<T> = Result<T, Refusal>;
 
 /// It is boxed so that a result fits in registers.
 #[derive(Debug)]
-pub struct Refusal(Box<(cl_int, String)>);
+pub struct Refusal(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    code: cl_int,
+    reason: String,
+    held: Option<Box<dyn Any>>,
+}
 
 impl Refusal {
     #[cold]
     pub fn new(code: cl_int, reason: fmt::Arguments) -> Self {
-        Self(Box::new((code, reason.to_string())))
+        Self(Box::new(Details { code, reason: reason.to_string(), held: None }))
+    }
+
+    /// Keeps an argument alive until the refusal is reported, which looks at the arguments again.
+    /// A call needs this if it runs a callback that may release one.
+    pub fn holding(mut self, argument: impl Any) -> Self {
+        self.0.held = Some(Box::new(argument));
+        self
     }
 
     pub fn code(&self) -> cl_int {
-        self.0.0
+        self.0.code
     }
 
     pub fn reason(&self) -> &str {
-        &self.0.1
+        &self.0.reason
     }
 }
 

@@ -77,8 +77,9 @@ fn argument_info(
     }
 }
 
-fn type_qualifiers(argument: &Argument) -> cl_kernel_arg_type_qualifier {
-    let bit = |is_set, bit| if is_set { bit } else { CL_KERNEL_ARG_TYPE_NONE };
+/// The specification makes this a bit field, which is wider than `opencl_sys` declares it.
+fn type_qualifiers(argument: &Argument) -> cl_bitfield {
+    let bit = |is_set, bit| if is_set { cl_bitfield::from(bit) } else { 0 };
     bit(argument.is_const, CL_KERNEL_ARG_TYPE_CONST)
         | bit(argument.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT)
         | bit(argument.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE)

@@ -39,7 +39,7 @@ fn run(
     let (progress, outcome) = match words(options).and_then(|words| step(&words)) {
         Ok(built) => (Progress::Built(Arc::new(built)), Ok(())),
         Err(error) => {
-            let refusal = codes.refusal(&error);
+            let refusal = codes.refusal(&error).holding(program.share());
             (Progress::Failed { log: error.log }, Err(refusal))
         }
     };
