@@ -143,6 +143,10 @@ impl Layout {
         offset
     }
 
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
     /// The size so far, padded so that another block can follow.
     pub fn padded_size(self) -> u64 {
         self.size.next_multiple_of(MEMORY_ALIGN as u64)

@@ -1,15 +1,27 @@
 //! Turns a kernel for one work-item into native-shaped code for a range of work-groups.
 //!
-//! There are two lowerings. [`serial`] runs one work-item at a time and handles any kernel.
+//! There are two lowerings. `vectorize` runs many work-items at once, one a lane. `serial` runs one
+//! at a time and handles any kernel, so it takes those that `obstacle` turns away.
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod cost;
 mod frame;
+mod nested;
+mod obstacle;
+mod passes;
 mod rewrite;
 mod serial;
+mod team;
+mod vectorize;
+mod widen;
 
-use heddle_abi::{Kernel, Needs, Target, Variant};
+use heddle_abi::{Kernel, Lowering, Needs, Target, Variant};
 use heddle_ir::{FunctionId, Location, Module};
+
+use analysis::effects::Effects;
+use vectorize::{Vectorized, vectorize};
 
 /// The kernel to lower, and what may be assumed about its launches.
 #[derive(Clone, Copy)]
@@ -42,6 +54,17 @@ pub enum Error {
     BarrierInCallee(String),
 }
 
-pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
-    serial::lower(module, job)
+pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
+    if job.variant.lowering == Lowering::Serial {
+        return serial::lower(module, job);
+    }
+    let effects = Effects::of_module(&module);
+    match obstacle::nest_kernel(&module, job.kernel, &effects) {
+        Ok(kernel) => {
+            let Vectorized { entry, needs, remarks } = vectorize(&kernel, &module, job, &effects);
+            module.functions[job.kernel] = entry;
+            Ok(Lowered { module, entry: job.kernel, needs, remarks })
+        }
+        Err(remark) => Ok(Lowered { remarks: vec![remark], ..serial::lower(module, job)? }),
+    }
 }

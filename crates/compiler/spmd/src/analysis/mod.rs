@@ -1,0 +1,7 @@
+//! Facts about nested code. Nothing here changes it.
+
+pub mod address;
+pub mod dependence;
+pub mod effects;
+pub mod regions;
+pub mod stride;

@@ -1,0 +1,237 @@
+//! How integers and pointers change from one lane to the next.
+
+use heddle_ir::{Binary, Block, Cast, Flags, Function, InstData, Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::dependence::{Dependence, LANE_PARAM};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Each lane is this much above the one before, in the wrapping arithmetic of its type.
+    Strided(i64, Certainty),
+    /// Each lane follows from its id and uniform values by a few scalar operations.
+    Computed,
+    /// Only a vector can hold the lanes.
+    Irregular,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Always,
+    /// Unless a 32-bit value wraps between two lanes on its way to 64 bits.
+    UnlessWrapped,
+    /// For most groups of lanes, as with an index that is clamped or taken modulo a size.
+    Usually,
+}
+
+pub const UNIFORM: Shape = Shape::Strided(0, Certainty::Always);
+
+/// Keeps the distance across all lanes far from overflow.
+const MAX_STRIDE: u64 = 1 << 22;
+
+pub struct Shapes {
+    shapes: FxHashMap<Value, Shape>,
+    /// The id along the lanes, and the lane's number if the section has one.
+    ids: Vec<Value>,
+    width: u32,
+}
+
+impl Shapes {
+    /// The shapes in a section whose `width` lanes lie along `axis`.
+    pub fn new(
+        function: &Function,
+        body: Block,
+        dependence: &Dependence,
+        (axis, width): (usize, u32),
+    ) -> Self {
+        let params = &function[body].params;
+        let ids = [params[axis]].into_iter().chain(params.get(LANE_PARAM).copied()).collect();
+        let mut shapes = Self { shapes: FxHashMap::default(), ids, width };
+        if width == 1 {
+            return shapes;
+        }
+        shapes
+            .shapes
+            .extend(shapes.ids.iter().map(|&id| (id, Shape::Strided(1, Certainty::Always))));
+        function.walk(body, &mut |inst| {
+            let data = &function[inst];
+            let params = data.op.blocks().flat_map(|block| &function[block].params);
+            for &value in data.results.iter().chain(params) {
+                if dependence.varies_along(value, axis) {
+                    let shape = match data.op {
+                        // Only the cost model sees these. Once placed, the lanes will be adjacent.
+                        Op::SlotAddress(_) => UNIFORM,
+                        _ => shapes.derive(function, data, value),
+                    };
+                    shapes.shapes.insert(value, shape);
+                }
+            }
+        });
+        shapes
+    }
+
+    pub fn of(&self, value: Value) -> Shape {
+        self.shapes.get(&value).copied().unwrap_or(UNIFORM)
+    }
+
+    /// Whether one scalar serves all lanes.
+    pub fn is_uniform(&self, value: Value) -> bool {
+        !self.shapes.contains_key(&value)
+    }
+
+    pub fn stride(&self, value: Value) -> Option<i64> {
+        match self.of(value) {
+            Shape::Strided(stride, _) => Some(stride),
+            _ => None,
+        }
+    }
+
+    fn derive(&self, function: &Function, inst: &InstData, result: Value) -> Shape {
+        let ty = function.ty(result);
+        let is_index = !ty.is_float() && !ty.is_vector() && (8..=64).contains(&ty.element_bits());
+        if !is_index || !inst.op.is_pure() {
+            return Shape::Irregular;
+        }
+        if let Some((stride, own)) = self.stride_of(function, inst)
+            && stride.unsigned_abs() <= MAX_STRIDE
+            && u128::from(stride.unsigned_abs()) * u128::from(self.width) <= 1 << (ty.bits() - 1)
+        {
+            let inherited = inst.args.iter().filter_map(|&arg| match self.of(arg) {
+                // Only sums and multiples keep the two sides of a wrap far apart.
+                Shape::Strided(_, Certainty::UnlessWrapped) if ty.bits() < 64 => {
+                    Some(Certainty::Usually)
+                }
+                Shape::Strided(_, certainty) => Some(certainty),
+                _ => None,
+            });
+            return Shape::Strided(stride, inherited.fold(own, Certainty::max));
+        }
+        let is_cheap = matches!(
+            inst.op,
+            Op::PtrAdd
+                | Op::Cast(_)
+                | Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Shl)
+        );
+        let is_computed = |&arg: &Value| match self.of(arg) {
+            Shape::Strided(_, certainty) => certainty != Certainty::Usually,
+            shape => shape == Shape::Computed,
+        };
+        if is_cheap && inst.args.iter().all(is_computed) {
+            Shape::Computed
+        } else {
+            Shape::Irregular
+        }
+    }
+
+    /// The stride of an instruction's result, and how sure it is if its operands' strides hold.
+    /// The widener's `holds` has the matching test for each rule that is not `Always`.
+    fn stride_of(&self, function: &Function, inst: &InstData) -> Option<(i64, Certainty)> {
+        use Certainty::*;
+        let stride = |index: usize| self.stride(inst.args[index]);
+        match inst.op {
+            Op::PtrAdd => Some((stride(0)? + stride(1)?, Always)),
+            Op::Cast(Cast::Trunc | Cast::Space | Cast::PtrToInt | Cast::IntToPtr)
+                if function.ty(inst.args[0]).bits() >= function.ty(inst.results[0]).bits() =>
+            {
+                Some((stride(0)?, Always))
+            }
+            Op::Unary(heddle_ir::Unary::Freeze) => Some((stride(0)?, Always)),
+            Op::Cast(cast @ (Cast::ZExt | Cast::SExt)) => {
+                let certainty = match function.ty(inst.args[0]).bits() {
+                    _ if stride(0)? == 0 || self.cannot_wrap(function, inst.args[0], cast) => {
+                        Always
+                    }
+                    32 => UnlessWrapped,
+                    _ => Usually,
+                };
+                Some((stride(0)?, certainty))
+            }
+            Op::Select => match (stride(1)?, stride(2)?) {
+                (a, b) if a == b && self.is_uniform(inst.args[0]) => Some((a, Always)),
+                // The arm that follows the id is the interior, and the other is a border's stand-in.
+                (a, b) if (a == 0) != (b == 0) || (a == b && a != 0) => {
+                    Some((if a == 0 { b } else { a }, Usually))
+                }
+                _ => None,
+            },
+            Op::Binary(op) => self.binary_stride(function, inst, op),
+            _ => None,
+        }
+    }
+
+    fn binary_stride(
+        &self,
+        function: &Function,
+        inst: &InstData,
+        op: Binary,
+    ) -> Option<(i64, Certainty)> {
+        use {Binary::*, Certainty::*};
+        let (left, right) = (self.stride(inst.args[0])?, self.stride(inst.args[1])?);
+        let (stride, other) = match (left, right) {
+            _ if op == Add => return Some((left + right, Always)),
+            _ if op == Sub => return Some((left - right, Always)),
+            (0, 0) => return Some((0, Usually)),
+            (stride, 0) => (stride, inst.args[1]),
+            (0, stride) if is_commutative(op) => (stride, inst.args[0]),
+            _ => return None,
+        };
+        let constant = function.as_signed(other);
+        let span = stride * i64::from(self.width);
+        // A period shorter than the lanes' span would make the guess wrong every time.
+        let spans_lanes = |period: Option<i64>| stride > 0 && period.is_none_or(|it| it >= span);
+        let power = |bits: u32| 1_i64 << bits.min(62);
+        match op {
+            Mul => Some((stride.checked_mul(constant?)?, Always)),
+            Shl => Some((stride.checked_mul(power(u32::try_from(constant?).ok()?))?, Always)),
+            Xor if constant == Some(-1) => Some((-stride, Always)),
+            SMin | SMax | UMin | UMax if stride > 0 => Some((stride, Usually)),
+            SDiv | UDiv if spans_lanes(constant) => Some((0, Usually)),
+            SRem | URem if spans_lanes(constant) => Some((stride, Usually)),
+            LShr | AShr if spans_lanes(constant.map(|bits| power(bits as u32))) => {
+                Some((0, Usually))
+            }
+            And if keeps_low_bits(function, other) => {
+                spans_lanes(constant.map(|it| power(it.trailing_ones())))
+                    .then_some((stride, Usually))
+            }
+            And | Or | Xor if spans_lanes(constant.map(|it| power(it.trailing_zeros()))) => {
+                Some((if op == And { 0 } else { stride }, Usually))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `value` rises from the first lane to each lane that is on, without a wrap.
+    fn cannot_wrap(&self, function: &Function, value: Value, extension: Cast) -> bool {
+        let promise =
+            if extension == Cast::SExt { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
+        self.ids.contains(&value)
+            || function.producer(value).is_some_and(|inst| {
+                inst.op == Op::Binary(Binary::Add)
+                    && inst.flags.contains(promise)
+                    && inst.args.iter().any(|arg| self.ids.contains(arg))
+                    && inst.args.iter().any(|&arg| self.is_uniform(arg))
+            })
+    }
+}
+
+fn is_commutative(op: Binary) -> bool {
+    use Binary::*;
+    matches!(op, Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax)
+}
+
+/// Whether `mask` looks like `size - 1`, rather than like a flag or an alignment.
+pub fn keeps_low_bits(function: &Function, mask: Value) -> bool {
+    if let Some(constant) = function.as_signed(mask) {
+        return constant & 1 == 1;
+    }
+    match function.producer(mask) {
+        Some(InstData { op: Op::Cast(_), args, .. }) => keeps_low_bits(function, args[0]),
+        Some(InstData { op: Op::Binary(Binary::Add | Binary::Xor), args, .. }) => {
+            function.as_signed(args[1]) == Some(-1)
+        }
+        // A mask that arrives ready-made is most often the argument that wraps an index.
+        Some(InstData { op: Op::Load(_), .. }) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,274 @@
+//! Estimates the cycles that one run of a section takes, on a core of about four operations a cycle.
+
+use heddle_abi::Target;
+use heddle_ir::{Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Unary, Value};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::dependence::Dependence;
+use crate::analysis::stride::{Certainty, Shape, Shapes};
+use crate::nested::{Arms, LoopParts, insts_within};
+
+/// The rounds that a loop is assumed to run.
+const ROUNDS: f64 = 16.0;
+/// How much longer the slowest lane of a divergent loop is assumed to run than the average one.
+const IMBALANCE: f64 = 1.6;
+/// The average cost of a branch on data, which is often mispredicted.
+const DATA_BRANCH: f64 = 3.0;
+/// The operations that a core can have in flight. It overlaps work-items shorter than this by itself.
+const WINDOW: f64 = 100.0;
+/// Bounds the search for a loop's slowest recurrence.
+const MAX_RECURRENCES: usize = 16;
+
+pub struct Estimate {
+    pub cycles: f64,
+    /// The operations in the code, however often each runs.
+    pub size: f64,
+    /// Whether most varying values have 64 bits.
+    pub is_mostly_wide: bool,
+    pub hottest: Spot,
+}
+
+/// A loop's body or the whole section, without the loops in it.
+pub struct Spot {
+    pub block: Block,
+    /// The cycles of one run if nothing has to wait.
+    pub cycles: f64,
+    /// The cycles before the next run can start.
+    pub latency: f64,
+    /// The varying values that go round the loop.
+    pub carried: u32,
+    /// The varying values that are typically alive at once.
+    pub live: u32,
+}
+
+impl Estimate {
+    pub fn new(
+        function: &Function,
+        body: Block,
+        dependence: &Dependence,
+        shapes: &Shapes,
+        (target, width): (Target, u32),
+    ) -> Self {
+        let mut walk = Walk {
+            function,
+            dependence,
+            shapes,
+            target,
+            width: width.into(),
+            spots: Vec::new(),
+            size: 0.0,
+            wide_votes: 0,
+        };
+        let (own, nested) = walk.block(body, 1.0);
+        let latency = walk.longest_path(body, None) * (own * 4.0 / WINDOW).min(1.0);
+        walk.spots.push((own, Spot { block: body, cycles: own, latency, carried: 0, live: 0 }));
+        let hottest = walk.spots.drain(..).max_by(|a, b| a.0.total_cmp(&b.0));
+        let mut hottest = hottest.expect("the section itself is a spot").1;
+        hottest.live = walk.typically_live(hottest.block);
+        Self { cycles: own + nested, size: walk.size, is_mostly_wide: walk.wide_votes > 0, hottest }
+    }
+}
+
+struct Walk<'a> {
+    function: &'a Function,
+    dependence: &'a Dependence,
+    shapes: &'a Shapes,
+    target: Target,
+    width: f64,
+    /// Each spot with its share of the time.
+    spots: Vec<(f64, Spot)>,
+    size: f64,
+    wide_votes: i64,
+}
+
+impl Walk<'_> {
+    /// The cycles of one run of `block`: outside its loops, and in them. It runs `weight` times.
+    fn block(&mut self, block: Block, weight: f64) -> (f64, f64) {
+        let (mut own, mut nested) = (0.0, 0.0);
+        for &inst in &self.function[block].insts {
+            match self.function[inst].op {
+                Op::If { .. } => {
+                    let arms = Arms::of(self.function, inst);
+                    let is_masked = !self.shapes.is_uniform(arms.condition);
+                    let is_on_data =
+                        arms.hint == Hint::None && !self.dependence.is_uniform(arms.condition);
+                    own += if is_on_data && !is_masked { DATA_BRANCH } else { 1.0 };
+                    for (arm, rare) in arms.blocks.into_iter().zip([Hint::Unlikely, Hint::Likely]) {
+                        let share = if arms.hint == rare {
+                            0.01
+                        } else if is_masked {
+                            1.0
+                        } else {
+                            0.7
+                        };
+                        let (arm_own, arm_nested) = self.block(arm, weight * share);
+                        (own, nested) = (own + share * arm_own, nested + share * arm_nested);
+                    }
+                }
+                Op::Loop(_) => nested += self.whole_loop(inst, weight),
+                _ => own += self.operations(&self.function[inst]) / 4.0,
+            }
+        }
+        (own, nested)
+    }
+
+    fn whole_loop(&mut self, inst: Inst, weight: f64) -> f64 {
+        let parts = LoopParts::of(self.function, inst);
+        let rounds = if self.shapes.is_uniform(parts.again) { ROUNDS } else { ROUNDS * IMBALANCE };
+        let (own, nested) = self.block(parts.body, weight * rounds);
+        let cycles = own + 0.25;
+        let recurrences = parts.params.iter().zip(&parts.next).take(MAX_RECURRENCES);
+        let latency = recurrences
+            .map(|(&from, &to)| self.longest_path(parts.body, Some((from, to))))
+            .fold(0.0, f64::max);
+        let carried = parts.params.iter().filter(|&&param| self.is_in_vector(param)).count() as u32;
+        self.spots.push((
+            weight * rounds * cycles,
+            Spot { block: parts.body, cycles, latency, carried, live: 0 },
+        ));
+        // Vector code can hide latency with more registers a value.
+        let overlap = if self.width > 1.0 { 3.0 } else { 1.0 };
+        let mispredicted_exit = if self.dependence.is_uniform(parts.again) { 0.0 } else { 15.0 };
+        rounds * (cycles.max(latency / overlap) + nested) + mispredicted_exit
+    }
+
+    fn is_in_vector(&self, value: Value) -> bool {
+        self.shapes.of(value) == Shape::Irregular
+    }
+
+    /// The cost of an instruction, in simple scalar operations.
+    fn operations(&mut self, inst: &InstData) -> f64 {
+        let Some(&value) = inst.results.first().or(inst.args.get(1)) else { return 1.0 };
+        let ty = self.function.ty(value);
+        let is_scalar = inst.args.iter().chain(&inst.results).all(|&it| self.shapes.is_uniform(it));
+        let bits = f64::from(if ty.is_bool() { 32 } else { ty.bits() })
+            * if is_scalar { 1.0 } else { self.width };
+        let registers = (bits / f64::from(8 * self.target.vector_bytes())).ceil();
+        let each = if is_scalar && !ty.is_float() { 1.0 } else { 1.5 };
+        let cost = match inst.op {
+            Op::Load(access) | Op::Store(access) if access.is_plain() && !is_scalar => {
+                self.access(inst, registers)
+            }
+            Op::Load(_) | Op::Store(_) => 1.5 * registers,
+            _ if !inst.op.is_pure() => 8.0 * self.width,
+            Op::PtrAdd
+            | Op::Extract
+            | Op::Build
+            | Op::SlotAddress(_)
+            | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
+            _ if !is_scalar && !self.is_in_vector(value) && ty.bits() > 1 => 0.5,
+            // Offsets are computed in 32 bits, or left to the addressing mode.
+            Op::Cast(Cast::SExt | Cast::ZExt) | Op::Binary(Binary::Shl) if ty.bits() == 64 => 0.5,
+            Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => {
+                if is_scalar || ty.bits() > 32 { 24.0 * self.width } else { 48.0 * registers }
+            }
+            Op::Binary(Binary::FDiv) | Op::Unary(Unary::Sqrt) => 16.0 * registers,
+            Op::Binary(Binary::Mul) if !is_scalar && ty.bits() == 64 => 8.0 * registers,
+            _ => each * registers,
+        };
+        if ty.is_float()
+            || (ty.bits() == 64 && matches!(inst.op, Op::Binary(Binary::Mul | Binary::Xor)))
+            || ty.bits() == 32
+        {
+            let vote = if ty.element_bits() == 64 { 2 } else { -1 };
+            self.wide_votes += vote * i64::from(self.is_in_vector(value));
+        }
+        self.size += (cost / 1.5).min(self.width);
+        cost
+    }
+
+    fn access(&self, inst: &InstData, registers: f64) -> f64 {
+        let ty = self.function.ty(*inst.results.first().unwrap_or(&inst.args[inst.args.len() - 1]));
+        let is_store = inst.results.is_empty();
+        let is_private = self.function.ty(inst.args[0]).space() == Some(Space::Private);
+        let per_lane =
+            |each: f64| self.width * each + if ty.is_vector() { 3.0 * registers } else { 0.0 };
+        match self.shapes.of(inst.args[0]) {
+            Shape::Strided(stride, certainty) => {
+                let test = if certainty == Certainty::Usually { 6.0 } else { 0.0 };
+                let bytes = u64::from(ty.bytes());
+                test + match stride.unsigned_abs() {
+                    stride if stride == 0 || (stride == bytes && !ty.is_vector()) => {
+                        2.0 * registers
+                    }
+                    stride if stride <= 4 * bytes && !is_store && !is_private => 6.0 * registers,
+                    _ => per_lane(2.0),
+                }
+            }
+            Shape::Computed => per_lane(2.5),
+            Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
+        }
+    }
+
+    /// The cycles of the longest chain in `block`, or of the longest from one value to another.
+    fn longest_path(&self, block: Block, ends: Option<(Value, Value)>) -> f64 {
+        let mut ready = FxHashMap::from_iter(ends.map(|(from, _)| (from, 0.0)));
+        self.time(block, ends.is_none(), &mut ready);
+        match ends {
+            Some((_, to)) => ready.get(&to).copied().unwrap_or(0.0),
+            None => ready.into_values().fold(0.0, f64::max),
+        }
+    }
+
+    fn time(&self, block: Block, from_anywhere: bool, ready: &mut FxHashMap<Value, f64>) {
+        for &inst in &self.function[block].insts {
+            let data = &self.function[inst];
+            let mut operands = data.args.to_vec();
+            if let Op::If { .. } = data.op {
+                for arm in data.op.blocks() {
+                    self.time(arm, from_anywhere, ready);
+                    operands.extend(self.function[arm].terminator.operands());
+                }
+            }
+            let times = operands.iter().filter_map(|operand| ready.get(operand).copied());
+            if let Some(start) = times.reduce(f64::max).or(from_anywhere.then_some(0.0)) {
+                ready.extend(
+                    data.results.iter().map(|&result| (result, start + self.latency(data))),
+                );
+            }
+        }
+    }
+
+    fn latency(&self, inst: &InstData) -> f64 {
+        match inst.op {
+            Op::PtrAdd | Op::Extract | Op::Build | Op::Cast(Cast::Bits) => 0.0,
+            Op::Load(_) if self.is_in_vector(inst.args[0]) => 25.0,
+            Op::Load(_) => 7.0,
+            Op::Binary(
+                Binary::FDiv | Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem,
+            )
+            | Op::Unary(Unary::Sqrt) => 13.0,
+            Op::Ternary(heddle_ir::Ternary::Fma | heddle_ir::Ternary::MulAdd) => 4.0,
+            Op::Ternary(_) => 2.0,
+            Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul | Binary::Mul) => 3.0,
+            _ => 1.0,
+        }
+    }
+
+    /// The average number of vectors alive across `block`, counting those from outside it as half.
+    fn typically_live(&self, block: Block) -> u32 {
+        let insts = insts_within(self.function, block);
+        let params = self.function[block].params.iter();
+        let mut spans: FxHashMap<Value, (usize, usize)> =
+            params.map(|&param| (param, (0, 0))).collect();
+        let mut from_outside = rustc_hash::FxHashSet::default();
+        let ends = self.function[block].terminator.operands().map(|value| (insts.len(), value));
+        for (position, &inst) in insts.iter().enumerate() {
+            spans.extend(
+                self.function[inst].results.iter().map(|&result| (result, (position, position))),
+            );
+        }
+        let uses = insts
+            .iter()
+            .enumerate()
+            .flat_map(|(at, &inst)| self.function[inst].args.iter().map(move |&it| (at, it)));
+        for (position, value) in uses.chain(ends).filter(|&(_, value)| self.is_in_vector(value)) {
+            match spans.get_mut(&value) {
+                Some(span) => span.1 = position,
+                None => _ = from_outside.insert(value),
+            }
+        }
+        let total: usize = spans.values().map(|(start, end)| end - start).sum();
+        (total.div_ceil(insts.len().max(1)) + from_outside.len() / 2) as u32
+    }
+}

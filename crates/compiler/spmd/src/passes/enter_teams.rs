@@ -1,0 +1,216 @@
+//! Wraps a kernel in the entry point's loops over teams, and answers its queries.
+
+use heddle_abi::{ArgumentKind, MAX_GROUP_ITEMS};
+use heddle_ir::{
+    Binary, Block, Builder, Cast, Flags, Function, Module, Nest, Op, Query, Space, Terminator,
+    Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use crate::Job;
+use crate::frame::{self, Frame, for_box, launch_triple};
+use crate::rewrite::{Renames, one};
+use crate::team::{Scratch, Team};
+
+/// The work-items of one row that keep state together when groups are merged.
+pub const STRIP_ITEMS: u32 = 2048;
+
+/// How work-items form teams. Coordinates are local ids in `Groups`, and global ids otherwise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Teaming {
+    Groups,
+    /// The whole range at once, for code that keeps no state between sections.
+    Range,
+    /// Up to [`STRIP_ITEMS`] of one row.
+    Strips,
+}
+
+impl Teaming {
+    /// `Range` if nothing in `function` ties a work-item to its group.
+    pub fn of(function: &Function, job: &Job) -> Self {
+        let is_single =
+            |axis: u8| job.variant.local_size.is_some_and(|size| size[axis as usize] == 1);
+        let needs_groups = function.all_insts().into_iter().any(|inst| match function[inst].op {
+            Op::Barrier => true,
+            Op::Query(Query::LocalId | Query::GroupId, axis) => !is_single(axis),
+            _ => function[inst]
+                .args
+                .iter()
+                .any(|&arg| function.ty(arg).space() == Some(Space::Local)),
+        });
+        if needs_groups || !job.variant.narrow_ids { Self::Groups } else { Self::Range }
+    }
+}
+
+pub struct Entered {
+    pub team: Team,
+    /// The block that runs once for each team. Code may be added at its end.
+    pub team_block: Block,
+    /// The kernel's code, which nothing reaches yet.
+    pub body: Block,
+    /// The arguments that may overlap each other.
+    pub overlapping: Vec<Value>,
+    pub scratch: Scratch,
+}
+
+pub fn enter_teams(
+    function: &mut Function,
+    module: &Module,
+    job: &Job,
+    teaming: Teaming,
+) -> Entered {
+    let body = function.entry();
+    let params = function[body].params.clone();
+    let entry = function.add_block(&Frame::PARAMS);
+    function.layout = vec![entry];
+    let frame = Frame::new(function.params());
+    let ids = function.add_block(&[Type::I32; 3]);
+    let ids = [0, 1, 2].map(|axis| function[ids].params[axis]);
+
+    let b = &mut Builder::new(function, entry);
+    let arguments = frame.load_arguments(b, job.description, &b.function.types(&params));
+    let geometry = Geometry {
+        local_size: launch_triple(b, frame.launch, job.variant, Query::LocalSize),
+        offset: launch_triple(b, frame.launch, job.variant, Query::GlobalOffset),
+        narrow: job.variant.narrow_ids,
+    };
+    let (team, team_block, group) = geometry.loop_over_teams(b, &frame, job, teaming, ids);
+    b.terminate(Terminator::Return(Default::default()));
+
+    let mut scratch = Scratch::new(frame.scratch);
+    let mut local_variables = FxHashMap::default();
+    let mut renames = Renames::default();
+    renames.set_all(&params, &arguments);
+    function.set_params(body, ids[..].into());
+    renames.rewrite(function, body, &mut |b, inst| {
+        let data = b.function[inst].clone();
+        // What is the same for the whole team is computed once, outside the kernel's code.
+        let outside = &mut Builder::new(b.function, team_block);
+        Some(one(match data.op {
+            Op::Query(query, axis) => {
+                let axis = usize::from(axis);
+                frame::launch_query(outside, frame.launch, job.variant, query, axis).unwrap_or_else(
+                    || geometry.id(b, team_block, query, axis, team.ids[axis], group),
+                )
+            }
+            Op::GlobalAddress(id) if module.globals[id].space == Space::Local => {
+                *local_variables.entry(id).or_insert_with(|| {
+                    let global = &module.globals[id];
+                    scratch.allocate(global.size, global.align).address(outside, Space::Local)
+                })
+            }
+            Op::Print => frame::print(b, frame.launch, &data.args),
+            _ => return None,
+        }))
+    });
+
+    let kinds = job.description.arguments.iter().map(|argument| argument.kind);
+    let overlapping = (kinds.zip(arguments))
+        .filter(|(kind, _)| {
+            matches!(kind, ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer)
+        })
+        .filter_map(|(_, pointer)| (!job.variant.disjoint_buffers).then_some(pointer))
+        .collect();
+    Entered { team, team_block, body, overlapping, scratch }
+}
+
+struct Geometry {
+    local_size: [Value; 3],
+    offset: [Value; 3],
+    narrow: bool,
+}
+
+impl Geometry {
+    /// Gives the team, the block that runs for each, and the group's id if teams are groups.
+    fn loop_over_teams(
+        &self,
+        b: &mut Builder,
+        frame: &Frame,
+        job: &Job,
+        teaming: Teaming,
+        ids: [Value; 3],
+    ) -> (Team, Block, Option<[Value; 3]>) {
+        let (first, last) = frame.load_range(b);
+        let mut inner = None;
+        if teaming == Teaming::Groups {
+            let size = job.variant.local_size;
+            let team = Team {
+                ids,
+                start: [b.int(Type::I32, 0); 3],
+                end: self.local_size.map(|size| b.cast(Cast::Trunc, size, Type::I32)),
+                size: [0, 1, 2].map(|axis| size.map(|size| size[axis])),
+                capacity: size.map_or(MAX_GROUP_ITEMS as u32, |size| size.iter().product()),
+            };
+            for_box(b, first, last, |b, group| inner = Some((team, b.block, Some(group))));
+            return inner.expect("the loops have a body");
+        }
+        let [start, end] = [first, last].map(|groups| {
+            [0, 1, 2].map(|axis| {
+                let id = self.first_id(b, axis, groups[axis]);
+                b.cast(Cast::Trunc, id, Type::I32)
+            })
+        });
+        if teaming == Teaming::Range {
+            return (Team { ids, start, end, size: [None; 3], capacity: 0 }, b.block, None);
+        }
+        b.count(start[2], end[2], 1, |b, z| {
+            b.count(start[1], end[1], 1, |b, y| {
+                b.count(start[0], end[0], STRIP_ITEMS.into(), |b, x| {
+                    let full = b.binary_with(Binary::Add, x, STRIP_ITEMS.into());
+                    let [y_end, z_end] = [y, z].map(|id| b.binary_with(Binary::Add, id, 1));
+                    let end = [b.binary(Binary::SMin, full, end[0]), y_end, z_end];
+                    let size = [None, Some(1), Some(1)];
+                    let team = Team { ids, start: [x, y, z], end, size, capacity: STRIP_ITEMS };
+                    inner = Some((team, b.block, None));
+                });
+            });
+        });
+        inner.expect("the loops have a body")
+    }
+
+    /// The global id of a group's first work-item.
+    fn first_id(&self, b: &mut Builder, axis: usize, group: Value) -> Value {
+        let before = b.binary(Binary::Mul, group, self.local_size[axis]);
+        b.binary(Binary::Add, before, self.offset[axis])
+    }
+
+    fn id(
+        &self,
+        b: &mut Builder,
+        team_block: Block,
+        query: Query,
+        axis: usize,
+        coordinate: Value,
+        group: Option<[Value; 3]>,
+    ) -> Value {
+        let widen = |b: &mut Builder, id| {
+            b.flagged(Op::Cast(Cast::ZExt), &[id], Type::I64, Flags::NON_NEGATIVE)
+        };
+        let add = |b: &mut Builder, first, id| {
+            b.flagged(Op::Binary(Binary::Add), &[first, id], b.ty(id), Flags::NO_WRAP)
+        };
+        let is_single = b.function.as_bits(self.local_size[axis]) == Some(1);
+        let local = if is_single { b.int(Type::I32, 0) } else { coordinate };
+        match (query, group) {
+            (Query::LocalId, _) => widen(b, local),
+            (Query::GroupId, Some(group)) => group[axis],
+            (Query::GroupId, None) => {
+                let global = widen(b, coordinate);
+                b.binary(Binary::Sub, global, self.offset[axis])
+            }
+            (_, None) => widen(b, coordinate),
+            (_, Some(group)) => {
+                let outside = &mut Builder::new(b.function, team_block);
+                let first = self.first_id(outside, axis, group[axis]);
+                if self.narrow {
+                    let first = outside.cast(Cast::Trunc, first, Type::I32);
+                    let global = add(b, first, local);
+                    widen(b, global)
+                } else {
+                    let local = widen(b, local);
+                    b.binary(Binary::Add, first, local)
+                }
+            }
+        }
+    }
+}

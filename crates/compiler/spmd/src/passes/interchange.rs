@@ -1,0 +1,159 @@
+//! Exchanges a strided loop with the loop over work-items, so that memory is walked in order.
+//!
+//! On a GPU, neighbouring work-items take neighbouring elements and then all jump far ahead. A
+//! barrier in each round makes a whole team do the same here. That runs for as long as every
+//! work-item stays in the loop; the original loop then finishes whatever is left.
+
+use heddle_ir::{
+    Binary, Block, Builder, Function, Hint, Inst, Nest, Op, Space, Terminator, Value, Values,
+};
+
+use super::free_barriers::{any_in_team, has_barrier};
+use crate::analysis::address::Address;
+use crate::analysis::stride::Shapes;
+use crate::cost::{MAX_INTERCHANGED_OPS, NEAR_BYTES};
+use crate::nested::{Arms, LoopParts, defines, insts_within};
+use crate::rewrite::{Renames, one};
+use crate::team::Scratch;
+
+/// A loop of the kernel's outermost block, perhaps with an `If` around it.
+pub struct StridedLoop {
+    pub inst: Inst,
+    /// The `If`, and the index of the arm that holds the loop.
+    guard: Option<(Inst, usize)>,
+    /// The addresses that jump ahead in each round.
+    pub far_pointers: Vec<Value>,
+}
+
+pub fn find_strided_loops(function: &Function, body: Block, shapes: &Shapes) -> Vec<StridedLoop> {
+    let mut candidates = Vec::new();
+    for &outer in function[body].insts.iter().filter(|&&inst| !has_barrier(function, inst)) {
+        match function[outer].op {
+            Op::Loop(_) => candidates.push((outer, None)),
+            Op::If { then, otherwise, .. } => {
+                let first_loop = |(arm, block): (usize, Block)| {
+                    let inst =
+                        *function[block].insts.iter().find(|&&it| !function[it].op.is_pure())?;
+                    matches!(function[inst].op, Op::Loop(_)).then_some((inst, Some((outer, arm))))
+                };
+                candidates.extend([then, otherwise].into_iter().enumerate().find_map(first_loop));
+            }
+            _ => {}
+        }
+    }
+    let describe = |(inst, guard)| StridedLoop {
+        inst,
+        guard,
+        far_pointers: far_pointers(function, inst, shapes),
+    };
+    candidates.into_iter().map(describe).filter(|it| !it.far_pointers.is_empty()).collect()
+}
+
+fn far_pointers(function: &Function, inst: Inst, shapes: &Shapes) -> Vec<Value> {
+    let parts = LoopParts::of(function, inst);
+    let (insts, inner) = (insts_within(function, parts.body), defines(function, parts.body));
+    if insts.len() > MAX_INTERCHANGED_OPS
+        || insts.iter().any(|&it| matches!(function[it].op, Op::Loop(_)))
+    {
+        return Vec::new();
+    }
+    let jumps = |value: Value, factor: i64| {
+        let Some(index) = parts.params.iter().position(|&param| param == value) else {
+            return inner.contains(&value) && shapes.is_uniform(value);
+        };
+        let next = function.producer(parts.next[index]);
+        let step = next.filter(|next| matches!(next.op, Op::PtrAdd | Op::Binary(Binary::Add)));
+        step.is_some_and(|step| {
+            let amount = step.args.iter().find_map(|&arg| function.as_signed(arg));
+            amount.is_none_or(|amount| amount.saturating_mul(factor).unsigned_abs() > NEAR_BYTES)
+        })
+    };
+    let is_far = |&pointer: &Value| {
+        let base = Address::of(function, pointer, true).base;
+        function.ty(pointer).space() == Some(Space::Global)
+            && shapes.stride(pointer).is_some_and(|stride| (1..=16).contains(&stride))
+            && (jumps(base.root, 1) || base.terms.iter().any(|term| jumps(term.value, term.factor)))
+    };
+    let accesses =
+        insts.iter().filter(|&&it| matches!(function[it].op, Op::Load(_) | Op::Store(_)));
+    accesses.map(|&it| function[it].args[0]).filter(is_far).collect()
+}
+
+pub fn interchange(
+    function: &mut Function,
+    body: Block,
+    found: &StridedLoop,
+    scratch: &mut Scratch,
+) {
+    let parts = LoopParts::of(function, found.inst);
+    let outer = found.guard.map_or(found.inst, |(guard, _)| guard);
+    let after = cut_before(function, body, outer);
+    let b = &mut Builder { location: function[found.inst].location, function, block: body };
+
+    let (mut home, mut skips) = (body, b.bool(false));
+    if let Some((guard, arm)) = found.guard {
+        let arms = Arms::of(b.function, guard);
+        home = arms.blocks[arm];
+        let rest = cut_before(b.function, home, found.inst);
+        let prelude = std::mem::replace(&mut b.function[home].insts, rest);
+        b.function[body].insts.extend(prelude);
+        let condition = if arm == 0 { b.not(arms.condition) } else { arms.condition };
+        skips = any_in_team(b, scratch, Hint::Unlikely, |_, _| condition);
+    }
+
+    // Both sides give the loop's variables, its results so far, and whether it has more to do.
+    let not_started = |b: &mut Builder| {
+        let mut state = parts.first.clone();
+        state.extend(parts.results.iter().map(|&result| b.function.undefined(b.ty(result))));
+        [state, one(b.bool(true))].concat().into()
+    };
+    let together = |b: &mut Builder| {
+        b.repeat(&parts.first, |b, params| {
+            let mut renames = Renames::default();
+            renames.set_all(&parts.params, &params);
+            let some_leave = any_in_team(b, scratch, Hint::Unlikely, |b, _| {
+                renames.copy_insts(b, parts.body);
+                b.not(renames.get(parts.again))
+            });
+            let state = [&parts.next[..], &parts.exits, &[parts.again]].concat();
+            (b.not(some_leave), renames.get_all(&parts.next), renames.get_all(&state))
+        })
+    };
+    let state = b.if_else(skips, Hint::None, not_started, together);
+    b.function[body].insts.extend(after);
+
+    let (first, rest) = state.split_at(parts.first.len());
+    let (&has_more, finished) = rest.split_last().expect("the state ends in a flag");
+    resume(b.function, home, found.inst, first, has_more, finished);
+}
+
+/// Removes `inst` and what follows it from `block`, and gives them.
+fn cut_before(function: &mut Function, block: Block, inst: Inst) -> Vec<Inst> {
+    let position = function[block].insts.iter().position(|&it| it == inst);
+    function[block].insts.split_off(position.expect("the block holds the instruction"))
+}
+
+/// Makes a loop start from `first` if it `has_more` to do, and give `finished` otherwise.
+fn resume(
+    function: &mut Function,
+    home: Block,
+    inst: Inst,
+    first: &[Value],
+    has_more: Value,
+    finished: &[Value],
+) {
+    let after = cut_before(function, home, inst);
+    let results = std::mem::take(&mut function[inst].results);
+    function[inst].args = first.into();
+    let inner: Values =
+        results.iter().map(|&it| function.add_result(inst, function.ty(it))).collect();
+    let b = &mut Builder { location: function[inst].location, function, block: home };
+    let then = b.nest(&[], |b, _| {
+        b.function[b.block].insts.push(inst);
+        Terminator::Yield(inner)
+    });
+    let otherwise = b.nest(&[], |_, _| Terminator::Yield(finished.into()));
+    let guard = b.inst(Op::If { then, otherwise, hint: Hint::None }, &[has_more], &[]);
+    function.set_results(guard, results);
+    function[home].insts.extend(&after[1..]);
+}

@@ -1,0 +1,18 @@
+//! Changes to a kernel's nested code, one a file.
+
+pub mod canonicalize;
+pub mod classify_accesses;
+pub mod combine_accesses;
+pub mod cut_sections;
+pub mod enter_teams;
+pub mod expand_copies;
+pub mod free_barriers;
+pub mod interchange;
+pub mod jam_rows;
+pub mod place_private;
+pub mod rebase;
+pub mod simplify;
+pub mod split_guards;
+pub mod split_vectors;
+pub mod structure;
+pub mod tile;

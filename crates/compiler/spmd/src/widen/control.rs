@@ -1,0 +1,181 @@
+//! Branches and loops. Uniform ones stay as they are; the others become masks.
+
+use heddle_ir::{Binary, Block, Hint, Inst, Nest, Op, Value, Values};
+
+use super::Widener;
+use crate::analysis::effects::Effect;
+use crate::cost::{MAX_PEELED_OPS, MAX_UNSKIPPED_OPS};
+use crate::nested::{Arms, LoopParts, insts_within};
+
+impl Widener<'_, '_> {
+    /// Each of `values` as a scalar or a vector, whichever its counterpart in `receivers` is.
+    fn pass(&mut self, values: &[Value], receivers: &[Value]) -> Values {
+        let pass = |(&value, &receiver)| {
+            if self.is_uniform(receiver) { self.scalars.get(value) } else { self.vector(value) }
+        };
+        values.iter().zip(receivers).map(pass).collect()
+    }
+
+    fn receive(&mut self, receivers: &[Value], values: &[Value]) {
+        for (&receiver, &value) in receivers.iter().zip(values) {
+            if self.is_uniform(receiver) {
+                self.scalars.set(receiver, value);
+            } else {
+                self.vectors.insert(receiver, value);
+            }
+        }
+    }
+
+    fn nothing_for(&mut self, receivers: &[Value]) -> Values {
+        let nothing = |&receiver| {
+            let ty =
+                if self.is_uniform(receiver) { self.b.ty(receiver) } else { self.wide(receiver) };
+            self.b.function.undefined(ty)
+        };
+        receivers.iter().map(nothing).collect()
+    }
+
+    /// `new` in `lanes` and `old` elsewhere. Of two scalars, one is undefined.
+    fn blend(&mut self, lanes: Value, new: &[Value], old: &[Value]) -> Values {
+        new.iter().zip(old).map(|(&new, &old)| self.b.select(lanes, new, old)).collect()
+    }
+
+    fn run_arm(&mut self, arms: &Arms, arm: usize) -> Values {
+        self.widen_insts(arms.blocks[arm]);
+        self.pass(&arms.yields[arm], &arms.results)
+    }
+
+    pub(super) fn widen_if(&mut self, inst: Inst) {
+        let arms = Arms::of(self.b.function, inst);
+        let results = if self.is_uniform(arms.condition) {
+            self.if_else(
+                self.scalars.get(arms.condition),
+                arms.hint,
+                |this| this.scoped(|this| this.run_arm(&arms, 0)),
+                |this| this.scoped(|this| this.run_arm(&arms, 1)),
+            )
+        } else {
+            self.linearize(&arms)
+        };
+        self.receive(&arms.results, &results);
+    }
+
+    /// Runs one arm after the other, each for its own lanes, and skips one that has none.
+    fn linearize(&mut self, arms: &Arms) -> Values {
+        let condition = self.vector(arms.condition);
+        let sides = [condition, self.b.not(condition)];
+        let is_rare = [Hint::Unlikely, Hint::Likely].map(|hint| arms.hint == hint);
+        let is_skippable =
+            [0, 1].map(|arm| is_rare[arm] || self.is_worth_skipping(arms.blocks[arm]));
+        // The second arm's blends are skipped with it.
+        let order = if (is_skippable[0], is_rare[0]) > (is_skippable[1], is_rare[1]) {
+            [1, 0]
+        } else {
+            [0, 1]
+        };
+        let mut results = self.nothing_for(&arms.results);
+        for arm in order {
+            let lanes = self.active_and(sides[arm]);
+            let run = |this: &mut Self| {
+                let values = this.under(lanes, |this| this.run_arm(arms, arm));
+                this.blend(sides[arm], &values, &results)
+            };
+            results = if is_skippable[arm] {
+                let is_wanted = self.b.reduce(Binary::Or, lanes);
+                let hint = if is_rare[arm] { Hint::Unlikely } else { Hint::None };
+                self.if_else(is_wanted, hint, run, |_| results.clone())
+            } else {
+                run(self)
+            };
+        }
+        results
+    }
+
+    fn is_worth_skipping(&self, block: Block) -> bool {
+        let function = &*self.b.function;
+        let insts = &function[block].insts;
+        let is_slow = |op: &Op| {
+            use Binary::*;
+            matches!(
+                op,
+                Op::Binary(SDiv | UDiv | SRem | URem | FDiv) | Op::Unary(heddle_ir::Unary::Sqrt)
+            )
+        };
+        insts.len() > MAX_UNSKIPPED_OPS
+            || insts.iter().any(|&inst| !function[inst].op.is_pure() || is_slow(&function[inst].op))
+    }
+
+    pub(super) fn widen_loop(&mut self, inst: Inst) {
+        let parts = LoopParts::of(self.b.function, inst);
+        let first = self.pass(&parts.first, &parts.params);
+        let results = if self.is_uniform(parts.again) {
+            self.repeat(&first, |this, params| {
+                let (next, exits) = this.scoped(|this| this.run_round(&parts, &params));
+                (this.scalars.get(parts.again), next, exits)
+            })
+        } else if self.mask.lanes.is_none() && self.is_worth_peeling(inst, parts.body) {
+            self.run_together_first(&parts, &first)
+        } else {
+            let (lanes, nothing) = (self.active(), self.nothing_for(&parts.results));
+            self.run_masked(&parts, &first, lanes, &nothing)
+        };
+        self.receive(&parts.results, &results);
+    }
+
+    fn run_round(&mut self, parts: &LoopParts, params: &[Value]) -> (Values, Values) {
+        self.receive(&parts.params, params);
+        self.widen_insts(parts.body);
+        (self.pass(&parts.next, &parts.params), self.pass(&parts.exits, &parts.results))
+    }
+
+    /// Runs a loop until the last of `lanes` has left. The other lanes keep their `results`.
+    fn run_masked(
+        &mut self,
+        parts: &LoopParts,
+        first: &[Value],
+        lanes: Value,
+        results: &[Value],
+    ) -> Values {
+        self.repeat(&[first, results, &[lanes]].concat(), |this, params| {
+            let (variables, rest) = params.split_at(first.len());
+            let (kept, lanes) = (&rest[..results.len()], rest[results.len()]);
+            let (next, exits) = this.under(lanes, |this| this.run_round(parts, variables));
+            let exits = this.blend(lanes, &exits, kept);
+            let again = this.vector(parts.again);
+            let staying = this.b.and_then(lanes, again);
+            (
+                this.b.reduce(Binary::Or, staying),
+                [&next[..], &exits, &[staying]].concat().into(),
+                exits,
+            )
+        })
+    }
+
+    /// Runs a loop without masks until the first lane leaves, and then the rest of it with them.
+    fn run_together_first(&mut self, parts: &LoopParts, first: &[Value]) -> Values {
+        let state = self.repeat(first, |this, params| {
+            let (next, exits) = this.scoped(|this| this.run_round(parts, &params));
+            let again = this.vector(parts.again);
+            let state = [&next[..], &exits, &[again]].concat().into();
+            (this.b.reduce(Binary::And, again), next, state)
+        });
+        let (next, rest) = state.split_at(first.len());
+        let (results, staying) = (&rest[..parts.results.len()], rest[parts.results.len()]);
+        let has_more = self.b.reduce(Binary::Or, staying);
+        self.if_else(
+            has_more,
+            Hint::None,
+            |this| this.run_masked(parts, next, staying, results),
+            |_| results.into(),
+        )
+    }
+
+    /// Masks cost most where they guard memory.
+    fn is_worth_peeling(&self, inst: Inst, body: Block) -> bool {
+        let function = &*self.b.function;
+        let insts = insts_within(function, body);
+        insts.len() <= MAX_PEELED_OPS
+            && !insts.iter().any(|&inst| matches!(function[inst].op, Op::Loop(_)))
+            && self.setting.effects.of_inst(function, inst) != Effect::default()
+    }
+}

@@ -1,0 +1,336 @@
+//! Loads and stores, in the cheapest form that their addresses' shape allows.
+
+use heddle_abi::Target;
+use heddle_ir::{Access, Binary, Hint, InstData, Nest, Op, Space, Type, Value, Values};
+
+use super::Widener;
+use super::lanes::Addresses;
+use super::shuffle::{concatenate, pick, transpose};
+use crate::analysis::stride::{Certainty, Shape};
+use crate::cost::{MAX_SHUFFLED_STRIDE, prefers_gather_instruction};
+use crate::rewrite::one;
+
+/// One load or store of the source.
+#[derive(Clone, Copy)]
+struct Transfer<'a> {
+    /// What one work-item moves.
+    ty: Type,
+    access: Access,
+    /// The vectors to store. A load has none.
+    values: &'a [Value],
+}
+
+impl Transfer<'_> {
+    fn is_load(self) -> bool {
+        self.values.is_empty()
+    }
+}
+
+impl Widener<'_, '_> {
+    pub(super) fn widen_load(&mut self, data: &InstData, access: Access) {
+        let ty = self.b.ty(data.results[0]);
+        let vectors = self.transfer(data, Transfer { ty, access, values: &[] });
+        self.define(data.results[0], &vectors);
+    }
+
+    pub(super) fn widen_store(&mut self, data: &InstData, access: Access) {
+        let (ty, values) = (self.b.ty(data.args[1]), self.vectors_of(data.args[1]));
+        self.transfer(data, Transfer { ty, access, values: &values });
+    }
+
+    /// Whether only this thread can reach the memory, and there is slack around it.
+    fn is_exclusive(&self, pointer: Value) -> bool {
+        matches!(self.b.ty(pointer).space(), Some(Space::Local | Space::Private))
+    }
+
+    pub(super) fn is_in_small_object(&self, pointer: Value) -> bool {
+        self.setting.small_buffers || self.is_exclusive(pointer)
+    }
+
+    fn transfer(&mut self, data: &InstData, mut transfer: Transfer) -> Values {
+        let pointer = data.args[0];
+        transfer.access.align = transfer.access.align.min(transfer.ty.element().bytes());
+        if !matches!(transfer.ty.element_bits(), 8 | 16 | 32 | 64) {
+            self.remark("this access runs lane by lane, because no vector holds its type");
+            return self.for_each_lane(data);
+        }
+        let (stride, certainty) = match self.setting.shapes.of(pointer) {
+            Shape::Strided(stride, certainty) => (stride, certainty),
+            Shape::Computed => {
+                self.remark_scattered(
+                    transfer,
+                    "the distance between work-items is known only at run time",
+                );
+                return self.scattered(Addresses::Computed(pointer), transfer);
+            }
+            Shape::Irregular => {
+                self.remark_scattered(transfer, "the address does not follow the work-item's id");
+                let addresses = self.exact_addresses(pointer);
+                return self.scattered(addresses, transfer);
+            }
+        };
+        if certainty == Certainty::Always {
+            let zero = self.b.int(Type::I32, 0);
+            let first = self.lane(pointer, zero);
+            return self.strided(first, stride, transfer);
+        }
+        let expected = |this: &mut Self| {
+            let first = this.extrapolate_first(pointer, stride);
+            this.strided(first, stride, transfer)
+        };
+        if certainty == Certainty::UnlessWrapped && self.is_in_small_object(pointer) {
+            return expected(self);
+        }
+        let otherwise = |this: &mut Self| {
+            let addresses = this.exact_addresses(pointer);
+            this.gather_or_scatter(addresses, transfer)
+        };
+        self.remark_scattered(
+            transfer,
+            "only where a test at run time finds that the addresses have a gap",
+        );
+        let holds = self.holds(pointer);
+        self.if_else(
+            holds,
+            Hint::Likely,
+            |this| this.scoped(expected),
+            |this| this.scoped(otherwise),
+        )
+    }
+
+    fn remark_scattered(&mut self, transfer: Transfer, reason: &str) {
+        let kind = if transfer.is_load() { "gather" } else { "scatter" };
+        self.remark(format!("{kind}: {reason}"));
+    }
+
+    fn strided(&mut self, first: Value, stride: i64, transfer: Transfer) -> Values {
+        let (width, element) = (self.setting.width, i64::from(transfer.ty.element().bytes()));
+        if stride == 0 {
+            return self.at_one_address(first, transfer);
+        }
+        if stride.abs() == element && !transfer.ty.is_vector() {
+            if stride > 0 {
+                return self.consecutive(first, self.mask.lanes, transfer);
+            }
+            let lowest = self.b.ptr_offset(first, stride * i64::from(width - 1));
+            let mut reverse = |vector| pick(&mut self.b, vector, (0..width).rev());
+            let lanes = self.mask.lanes.map(&mut reverse);
+            let values: Values = transfer.values.iter().copied().map(reverse).collect();
+            let loaded = self.consecutive(lowest, lanes, Transfer { values: &values, ..transfer });
+            return loaded.into_iter().map(|it| pick(&mut self.b, it, (0..width).rev())).collect();
+        }
+        let (period, components) = (stride / element, i64::from(transfer.ty.lanes()));
+        let is_dense = if transfer.is_load() { period >= components } else { period == components };
+        let may_run_whole = self.mask.lanes.is_none() && i64::from(width) >= period;
+        if stride % element == 0
+            && is_dense
+            && period <= MAX_SHUFFLED_STRIDE
+            && transfer.ty.bytes() < 16
+            && may_run_whole
+        {
+            return self.interleaved(first, period as u32, transfer);
+        }
+        self.remark_scattered(
+            transfer,
+            &format!("neighbouring work-items are {stride} bytes apart"),
+        );
+        self.scattered(Addresses::Strided(first, stride), transfer)
+    }
+
+    fn at_one_address(&mut self, address: Value, transfer: Transfer) -> Values {
+        if transfer.is_load() {
+            let value = self.b.load(transfer.ty, address, transfer.access);
+            let splat = |index| {
+                let component = self.b.extract(value, index);
+                self.b.splat(component, self.setting.width)
+            };
+            return (0..transfer.ty.lanes()).map(splat).collect();
+        }
+        // The work-items race, so any one of them may win.
+        let winner =
+            |&vector| self.b.value(Op::Extract, &[vector, self.mask.anchor], transfer.ty.element());
+        let parts: Vec<_> = transfer.values.iter().map(winner).collect();
+        let value = self.b.build(&parts);
+        self.b.store(address, value, transfer.access);
+        Values::new()
+    }
+
+    fn consecutive(&mut self, first: Value, lanes: Option<Value>, transfer: Transfer) -> Values {
+        let (ty, access) = (transfer.ty.with_lanes(self.setting.width), transfer.access);
+        let whole = |this: &mut Self| match transfer.values {
+            &[value] => this.b.results(Op::Store(access), &[first, value], &[]),
+            _ => one(this.b.load(ty, first, access)),
+        };
+        let Some(lanes) = lanes else { return whole(self) };
+        if self.is_exclusive(first) {
+            // The lanes that are off may lie in another variable, of another class.
+            let access = Access { class: None, ..access };
+            let old = self.b.load(ty, first, access);
+            let &[value] = transfer.values else { return one(old) };
+            let blended = self.b.select(lanes, value, old);
+            return self.b.results(Op::Store(access), &[first, blended], &[]);
+        }
+        let masked = |this: &mut Self| match transfer.values {
+            &[value] => this.b.results(Op::MaskedStore(access), &[first, value, lanes], &[]),
+            _ => this.b.results(Op::MaskedLoad(access), &[first, lanes], &[ty]),
+        };
+        if !transfer.is_load() {
+            self.remark("masked store: some work-items may skip it");
+        }
+        let is_cheap = match self.setting.target {
+            Target::Sse42 => false,
+            Target::Avx2 => transfer.is_load() && ty.element_bits() >= 32,
+            Target::Avx512 => true,
+        };
+        if is_cheap {
+            return masked(self);
+        }
+        let all_on = self.b.reduce(Binary::And, lanes);
+        self.if_else(all_on, Hint::None, whole, masked)
+    }
+
+    /// Moves whole registers and shuffles them, where each work-item has `period` elements.
+    fn interleaved(&mut self, first: Value, period: u32, transfer: Transfer) -> Values {
+        let (element, components) = (transfer.ty.element(), transfer.ty.lanes());
+        let register =
+            self.setting.width.min((self.setting.target.vector_bytes() / element.bytes()).max(4));
+        let mut loaded = vec![Vec::new(); components as usize];
+        for start in (0..self.setting.width).step_by(register as usize) {
+            let address = |this: &mut Self, index: u32| {
+                this.b.ptr_offset(first, i64::from((start * period + index) * element.bytes()))
+            };
+            if !transfer.is_load() {
+                let slice = |&vector| pick(&mut self.b, vector, start..start + register);
+                let slices: Vec<_> = transfer.values.iter().map(slice).collect();
+                let all = concatenate(&mut self.b, &slices);
+                let woven = pick(
+                    &mut self.b,
+                    all,
+                    (0..register * period).map(|at| at % period * register + at / period),
+                );
+                let address = address(self, 0);
+                self.b.store(address, woven, transfer.access);
+                continue;
+            }
+            // The last load is pulled back so that it ends with the last work-item's data.
+            let (pulled_back, last) = (period - components, (period - 1) * register);
+            let load = |part: u32| {
+                let address = address(
+                    self,
+                    part * register - if part == period - 1 { pulled_back } else { 0 },
+                );
+                self.b.load(element.with_lanes(register), address, transfer.access)
+            };
+            let parts: Vec<_> = (0..period).map(load).collect();
+            let all = concatenate(&mut self.b, &parts);
+            for (component, pieces) in (0..).zip(&mut loaded) {
+                let sources = (0..register).map(|lane| lane * period + component);
+                let sources = sources.map(|at| if at < last { at } else { at + pulled_back });
+                pieces.push(pick(&mut self.b, all, sources));
+            }
+        }
+        loaded
+            .iter()
+            .filter(|pieces| !pieces.is_empty())
+            .map(|pieces| concatenate(&mut self.b, pieces))
+            .collect()
+    }
+
+    /// One access for each lane.
+    fn scattered(&mut self, addresses: Addresses, transfer: Transfer) -> Values {
+        let is_masked = self.mask.lanes.is_some();
+        let is_in_registers = matches!(addresses, Addresses::Offsets(..) | Addresses::Vector(_));
+        if !transfer.ty.is_vector()
+            && prefers_gather_instruction(
+                self.setting.target,
+                transfer.ty,
+                transfer.is_load(),
+                is_masked,
+                is_in_registers,
+            )
+        {
+            return self.gather_or_scatter(addresses, transfer);
+        }
+        let access =
+            if is_masked { Access { class: None, ..transfer.access } } else { transfer.access };
+        if transfer.is_load() {
+            let lanes = 0..self.setting.width;
+            let load = |lane| {
+                let address = self.lane_address(addresses, lane);
+                self.b.load(transfer.ty, address, access)
+            };
+            let items: Vec<_> = lanes.map(load).collect();
+            return self.items_to_vectors(&items, transfer.ty);
+        }
+        for (lane, item) in (0..).zip(self.vectors_to_items(transfer.values, transfer.ty)) {
+            let address = self.lane_address(addresses, lane);
+            self.b.store(address, item, access);
+        }
+        Values::new()
+    }
+
+    /// The compact form, which suits paths that seldom run.
+    fn gather_or_scatter(&mut self, addresses: Addresses, transfer: Transfer) -> Values {
+        let (pointers, lanes) = (self.address_vector(addresses), self.active());
+        let element = transfer.ty.element();
+        let component = |index: u32| {
+            let pointers = self.b.ptr_offset(pointers, i64::from(index * element.bytes()));
+            match transfer.values.get(index as usize) {
+                Some(&value) => {
+                    self.b.results(Op::Scatter(transfer.access), &[pointers, value, lanes], &[])
+                }
+                None => self.b.results(
+                    Op::Gather(transfer.access),
+                    &[pointers, lanes],
+                    &[element.with_lanes(self.setting.width)],
+                ),
+            }
+        };
+        (0..transfer.ty.lanes()).flat_map(component).collect()
+    }
+
+    /// The side of the squares that items of `ty` are transposed in, if they suit that.
+    fn square_side(&self, ty: Type) -> Option<u32> {
+        let side = 16 / ty.element().bytes();
+        (ty.is_vector() && ty.lanes() <= side && side <= self.setting.width.min(4)).then_some(side)
+    }
+
+    fn items_to_vectors(&mut self, items: &[Value], ty: Type) -> Values {
+        let Some(side) = self.square_side(ty) else {
+            let b = &mut self.b;
+            let component = |index| {
+                let lanes: Vec<_> = items.iter().map(|&item| b.extract(item, index)).collect();
+                b.build(&lanes)
+            };
+            return (0..ty.lanes()).map(component).collect();
+        };
+        let b = &mut self.b;
+        let row = |row: u32| {
+            let of_row = items.iter().skip(row as usize).step_by(side as usize);
+            let padded: Vec<_> = of_row.map(|&item| pick(b, item, 0..side)).collect();
+            concatenate(b, &padded)
+        };
+        let rows: Vec<_> = (0..side).map(row).collect();
+        transpose(b, &rows)[..ty.lanes.into()].into()
+    }
+
+    fn vectors_to_items(&mut self, vectors: &[Value], ty: Type) -> Vec<Value> {
+        let lanes = 0..self.setting.width;
+        let Some(side) = self.square_side(ty) else {
+            let item = |lane| {
+                let parts: Vec<_> =
+                    vectors.iter().map(|&vector| self.b.extract(vector, lane)).collect();
+                self.b.build(&parts)
+            };
+            return lanes.map(item).collect();
+        };
+        let mut columns = vectors.to_vec();
+        columns.resize(side as usize, self.b.function.undefined(self.b.ty(vectors[0])));
+        let rows = transpose(&mut self.b, &columns);
+        let item = |lane: u32| {
+            let start = lane - lane % side;
+            pick(&mut self.b, rows[(lane % side) as usize], start..start + ty.lanes())
+        };
+        lanes.map(item).collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! Operations that vectors do not have: atomics, calls and volatile accesses.
+
+use heddle_ir::{
+    Access, Atomic, Binary, Builder, Compare, InstData, Nest, Op, Space, Type, Value, Values,
+};
+
+use super::Widener;
+use crate::rewrite::{emit_like, one};
+
+impl Widener<'_, '_> {
+    pub(super) fn widen_effect(&mut self, data: &InstData) {
+        let vectors = match data.op {
+            Op::Fence(_) => emit_like(&mut self.b, data, &[]),
+            Op::Atomic(Atomic::Update(op), _)
+                if self.is_uniform(data.args[0]) && identity(op, 8).is_some() =>
+            {
+                one(self.fold_atomics(data, op))
+            }
+            Op::Atomic(..) if self.mask.lanes.is_none() => {
+                self.remark("this atomic runs lane by lane, because its address varies");
+                one(self.unroll_atomics(data))
+            }
+            _ => {
+                self.remark("this runs lane by lane, because calls, volatile accesses and atomics have no vector form");
+                self.for_each_lane(data)
+            }
+        };
+        let mut rest = &vectors[..];
+        for &result in &data.results {
+            let own;
+            (own, rest) = rest.split_at(self.b.ty(result).lanes.into());
+            self.define(result, own);
+        }
+    }
+
+    /// Runs an instruction for each lane that is on. Gives a vector for each component of each result.
+    pub(super) fn for_each_lane(&mut self, data: &InstData) -> Values {
+        let active = self.active();
+        let mut first = one(self.bits_of(active));
+        for &result in &data.results {
+            let nothing = self.b.function.undefined(self.wide(result));
+            first.extend(std::iter::repeat_n(nothing, self.b.ty(result).lanes.into()));
+        }
+        self.repeat(&first, |this, params| {
+            let lane = this.first_set(params[0]);
+            let args: Values =
+                this.scoped(|this| data.args.iter().map(|&arg| this.lane(arg, lane)).collect());
+            let b = &mut this.b;
+            let mut vectors = Values::from_slice(&params[1..]);
+            let mut slots = vectors.iter_mut();
+            for result in emit_scalar(b, data, &args) {
+                for (index, vector) in (0..b.ty(result).lanes()).zip(&mut slots) {
+                    let component = b.extract(result, index);
+                    *vector = b.value(Op::Insert, &[*vector, component, lane], b.ty(*vector));
+                }
+            }
+            let below = b.binary_with(Binary::Sub, params[0], 1);
+            let left = b.binary(Binary::And, params[0], below);
+            (b.compare_with(Compare::Ne, left, 0), [&[left], &vectors[..]].concat().into(), vectors)
+        })
+    }
+
+    fn unroll_atomics(&mut self, data: &InstData) -> Value {
+        let addresses = self.exact_addresses(data.args[0]);
+        let lanes = 0..self.setting.width;
+        let apply = |lane: u32| {
+            let number = self.b.int(Type::I32, lane.into());
+            let args = [self.lane_address(addresses, lane), self.lane(data.args[1], number)];
+            emit_scalar(&mut self.b, data, &args)[0]
+        };
+        let olds: Vec<_> = lanes.map(apply).collect();
+        self.b.build(&olds)
+    }
+
+    /// Makes one update for all lanes, and gives each what it would have seen in its turn.
+    fn fold_atomics(&mut self, data: &InstData, op: Binary) -> Value {
+        let (width, ty) = (self.setting.width, self.wide(data.results[0]));
+        let combine = if op == Binary::Sub { Binary::Add } else { op };
+        let neutral = self.b.int(ty, identity(op, ty.element_bits()).expect("the operation folds"));
+        let (operands, active) = (self.vector(data.args[1]), self.active());
+        let b = &mut self.b;
+        let operands = b.select(active, operands, neutral);
+        let total = b.reduce(combine, operands);
+        let old = emit_scalar(b, data, &[self.scalars.get(data.args[0]), total])[0];
+
+        let delayed = |b: &mut Builder, vector, by: u32| {
+            b.shuffle(neutral, vector, width - by..2 * width - by)
+        };
+        let mut before = delayed(b, operands, 1);
+        for step in 0..width.ilog2() {
+            let earlier = delayed(b, before, 1 << step);
+            before = b.binary(combine, before, earlier);
+        }
+        let olds = b.splat(old, width);
+        b.binary(op, olds, before)
+    }
+}
+
+/// The operand that changes nothing, for the updates whose operands can be combined in any order.
+fn identity(op: Binary, bits: u32) -> Option<i64> {
+    use Binary::*;
+    match op {
+        Add | Sub | Or | Xor | UMax => Some(0),
+        And | UMin => Some(-1),
+        SMax => Some(-1 << (bits - 1)),
+        SMin => Some(!(-1 << (bits - 1))),
+        _ => None,
+    }
+}
+
+/// Emits one work-item's instruction. One thread runs a whole group, so local atomics need no lock.
+pub fn emit_scalar(b: &mut Builder, data: &InstData, args: &[Value]) -> Values {
+    let is_exclusive =
+        |b: &Builder| matches!(b.ty(args[0]).space(), Some(Space::Local | Space::Private));
+    let (Op::Atomic(_, access) | Op::CompareExchange(access)) = data.op else {
+        return emit_like(b, data, args);
+    };
+    if !is_exclusive(b) {
+        return emit_like(b, data, args);
+    }
+    let access = Access { volatile: false, ordering: None, ..access };
+    let old = b.load(b.ty(args[1]), args[0], access);
+    let (new, results) = match data.op {
+        Op::Atomic(Atomic::Update(op), _) => (b.binary(op, old, args[1]), one(old)),
+        Op::Atomic(Atomic::Exchange, _) => (args[1], one(old)),
+        _ => {
+            let matches = b.compare(Compare::Eq, old, args[1]);
+            (b.select(matches, args[2], old), [old, matches][..].into())
+        }
+    };
+    b.store(args[0], new, access);
+    results
+}
