@@ -44,7 +44,7 @@ CASES = [
     ("GaussianBlur", colour, lambda a: cv.GaussianBlur(a, (9, 9), 2), 1),
     ("gemm", real, lambda a: cv.gemm(a, a, 1, None, 0, flags=cv.GEMM_2_T), 1e-2),
     ("integral", grey, cv.integral, 0),
-    ("meanStdDev", grey, lambda a: cv.meanStdDev(a)[1], 1e-3),
+    ("meanStdDev", grey, lambda a: cv.meanStdDev(a, mask=cv.compare(a, 99, cv.CMP_GT))[1], 1e-3),
     ("medianBlur", grey, lambda a: cv.medianBlur(a, 5), 0),
     ("minMaxLoc", real, lambda a: np.array(cv.minMaxLoc(a)[:2]), 0),
     ("pyrDown", colour, cv.pyrDown, 1),

@@ -7,7 +7,7 @@ from checks import Tally
 from numpy.lib.stride_tricks import sliding_window_view
 
 os.environ["DEV"] = "CL"
-from tinygrad import Device, Tensor, nn  # noqa: E402 (it reads the environment on import)
+from tinygrad import Context, Device, Tensor, nn  # noqa: E402 (it reads the environment on import)
 
 assert Device.DEFAULT == "CL"
 tally = Tally()
@@ -59,7 +59,7 @@ points = normal(256, 2)
 inputs, labels = Tensor(points), Tensor((points.prod(1) > 0).astype(np.int32))
 layers = [nn.Linear(2, 32), Tensor.relu, nn.Linear(32, 2)]
 optimizer = nn.optim.Adam(nn.state.get_parameters(layers), lr=0.05)
-with Tensor.train():
+with Context(TRAINING=1):
     for _ in range(40):
         optimizer.zero_grad()
         inputs.sequential(layers).sparse_categorical_crossentropy(labels).backward()

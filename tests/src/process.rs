@@ -68,7 +68,8 @@ pub fn suite_file(name: &str) -> PathBuf {
 /// The path of something that `cargo xtask test` installs.
 pub fn tool(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/tools").join(name);
-    path.canonicalize().unwrap_or_else(|_| panic!("{name} is missing: use `cargo xtask test`"))
+    assert!(path.exists(), "{name} is missing: use `cargo xtask test`");
+    path
 }
 
 /// The installation under test: the folder that holds `bin/heddle`.

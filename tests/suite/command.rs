@@ -40,8 +40,9 @@ fn run_hides_every_other_platform_from_both_loaders() {
     // To a loader, a second installation is another platform.
     let folder = TempDir::new().unwrap();
     let other = moved(&folder, "other");
-    let (driver, vendors) =
-        (other.join("lib/libheddle_opencl.so"), other.join("etc/OpenCL/vendors"));
+    let driver = other.join("lib/libheddle_opencl.so");
+    // Older versions of Khronos's loader need the last slash.
+    let vendors = other.join("etc/OpenCL/vendors/");
     fs::write(vendors.join("other.icd"), driver.to_str().unwrap()).unwrap();
 
     let list = CProgram::compile("c/list_platforms.c");

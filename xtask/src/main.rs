@@ -32,6 +32,17 @@ enum Task {
         /// Run only the tests whose names contain this, and no other check
         filter: Option<String>,
     },
+    /// Compare every lowering of generated kernels with the interpreter
+    Fuzz {
+        /// One seed, or a range of them
+        #[arg(default_value = "0..10000")]
+        seeds: String,
+    },
+    /// Measure the error of one-argument float functions over all inputs
+    EveryFloat {
+        /// The functions; the common ones by default
+        functions: Vec<String>,
+    },
     /// Run Khronos's conformance tests against the checked-in expectations
     Conformance(conformance::Options),
     /// Check math builtins on every float
@@ -53,6 +64,8 @@ fn perform(task: Task) -> Result<()> {
         Task::Dist => Dist::build(&Cargo::set_up()?).map(drop),
         Task::Demo => demo::run(&Dist::build(&Cargo::set_up()?)?),
         Task::Test { filter } => test::run(filter.as_deref()),
+        Task::Fuzz { seeds } => test::fuzz(&seeds),
+        Task::EveryFloat { functions } => test::every_float(&functions),
         Task::Conformance(options) => conformance::run(&options),
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Applications(options) => applications::run(&options),

@@ -13,10 +13,12 @@ use crate::dist::Dist;
 use crate::process::{Run, on_path};
 use crate::{demo, install, root};
 
+const MPFR: &[&str] = &["libmpfr-dev", "libgmp-dev"];
+
 pub fn run(filter: Option<&str>) -> Result<()> {
     let cargo = Cargo::set_up()?;
     install_clients()?;
-    install::system(&["libmpfr-dev", "libgmp-dev"])?;
+    install::system(MPFR)?;
     if filter.is_none() {
         lint_rust(&cargo)?;
         lint_python(&install::python("linters", &["ruff==0.15.*", "mypy==1.*", "mpmath"])?)?;
@@ -35,6 +37,25 @@ pub fn run(filter: Option<&str>) -> Result<()> {
         .args(["test", "--workspace", "--no-fail-fast"])
         .args(filter)
         .env("XDG_CACHE_HOME", cache)
+        .run()
+}
+
+/// The tests of generated kernels, on many more kernels than usual.
+pub fn fuzz(seeds: &str) -> Result<()> {
+    Cargo::set_up()?
+        .prepare(Command::new(env!("CARGO")))
+        .args(["test", "--no-fail-fast", "-pheddle-spmd", "-pheddle-compiler", "--test=generated"])
+        .env("HEDDLE_FUZZ_SEEDS", seeds)
+        .run()
+}
+
+pub fn every_float(functions: &[String]) -> Result<()> {
+    let cargo = Cargo::set_up()?;
+    install::system(MPFR)?;
+    cargo
+        .prepare(Dist::build(&cargo)?.command(env!("CARGO")))
+        .args(["run", "-pheddle-math-tests", "--bin=every-float", "--"])
+        .args(functions)
         .run()
 }
 
