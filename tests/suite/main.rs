@@ -5,4 +5,5 @@ mod builtins;
 mod clients;
 mod command;
 mod first_kernel;
+mod hazards;
 mod source;

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use crate::{Device, Error, Memory};
 
-#[expect(clippy::large_enum_variant, reason = "a boxed launch would cost an allocation")]
 pub enum Command {
     /// Has only its place in the queue and its wait list.
     Nothing,

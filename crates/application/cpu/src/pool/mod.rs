@@ -19,7 +19,7 @@ mod worker;
 
 use std::cell::Cell;
 use std::ptr::NonNull;
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use self::roster::{Activity, Roster, Seat};
 pub(crate) use self::shares::Shares;
@@ -53,8 +53,8 @@ struct Shared<T> {
 #[repr(align(128))]
 struct Bell {
     rung: AtomicBool,
-    /// Is set before the worker first goes idle.
-    thread: OnceLock<Thread>,
+    /// Each thread that serves as this worker sets it before it first goes idle.
+    thread: Mutex<Option<Thread>>,
 }
 
 struct Job<'a> {
@@ -189,9 +189,15 @@ impl<T: Task> Shared<T> {
 impl Bell {
     fn ring(&self) {
         self.rung.store(true, Ordering::Release);
-        if let Some(thread) = self.thread.get() {
-            thread.unpark();
-        }
+        self.thread().iter().for_each(Thread::unpark);
+    }
+
+    fn is_rung(&self) -> bool {
+        self.rung.load(Ordering::Acquire)
+    }
+
+    fn thread(&self) -> MutexGuard<'_, Option<Thread>> {
+        self.thread.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -52,12 +52,12 @@ fn lead(pool: &Pool<Errand>, seats: usize) {
 
 #[test]
 fn each_unit_of_successive_jobs_runs_once() {
-    check(WORKERS, |pool| [3, 2, 3].into_iter().for_each(|seats| lead(&pool, seats)));
+    check(usize::MAX, |pool| [3, 2, 3].into_iter().for_each(|seats| lead(&pool, seats)));
 }
 
 #[test]
 fn two_threads_lead_at_once() {
-    check(WORKERS, |pool| {
+    check(usize::MAX, |pool| {
         let other = thread::spawn({
             let pool = pool.clone();
             move || lead(&pool, 3)
@@ -69,7 +69,7 @@ fn two_threads_lead_at_once() {
 
 #[test]
 fn every_open_seat_is_filled() {
-    check(WORKERS, |pool| {
+    check(usize::MAX, |pool| {
         for _ in 0..2 {
             let all_seated = Barrier::new(WORKERS);
             let first = AtomicU32::new(0);
@@ -83,7 +83,7 @@ fn every_open_seat_is_filled() {
 
 #[test]
 fn tasks_that_need_each_other_all_get_a_worker() {
-    check(WORKERS, |pool| {
+    check(usize::MAX, |pool| {
         lead(&pool, 2);
         let all_running = Arc::new(Barrier::new(WORKERS));
         let (sender, receiver) = mpsc::channel();
@@ -101,7 +101,7 @@ fn tasks_that_need_each_other_all_get_a_worker() {
 
 #[test]
 fn a_task_is_either_reclaimed_or_run_and_a_guest_leaves_no_seat_empty() {
-    check(WORKERS, |pool| {
+    check(usize::MAX, |pool| {
         let (sender, receiver) = mpsc::channel();
         let done = Arc::new(AtomicBool::new(false));
         let errand = {

@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 use std::io;
+use std::time::Duration;
 
+use shuttle::rand::{Rng, thread_rng};
 pub(super) use shuttle::sync::{Condvar, Mutex, MutexGuard, atomic};
 pub(super) use shuttle::thread::{Thread, current, park};
 pub(super) use shuttle::thread_local;
@@ -15,6 +17,14 @@ std::thread_local! {
 /// The time may run out after any look.
 pub(super) fn spin_until(_: u64, done: impl Fn() -> bool) -> bool {
     done() || done()
+}
+
+/// The time may run out before any wake-up.
+pub(super) fn park_until(_: Duration, done: impl Fn() -> bool) -> bool {
+    while thread_rng().gen_bool(0.5) && !done() {
+        park();
+    }
+    done()
 }
 
 #[derive(Clone, Copy)]

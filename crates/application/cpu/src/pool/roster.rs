@@ -11,11 +11,11 @@ const FAN_OUT: usize = 3;
 /// How many of the newest tasks a waiting thread searches for its own.
 const RECLAIM_DEPTH: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Activity {
-    // The idle states come first, the quickest to answer a call foremost.
     Spinning,
     Parked,
+    /// Has no thread at present.
     Unborn,
     /// Is about to look for work.
     Called,
@@ -66,8 +66,13 @@ impl<T: Task> Roster<T> {
         }
     }
 
-    pub(super) fn activity(&self, worker: usize) -> Activity {
-        self.workers[worker]
+    /// Moves an idle worker to another idle state, and returns whether it did.
+    pub(super) fn set_unless_called(&mut self, worker: usize, activity: Activity) -> bool {
+        let idle = self.workers[worker] != Activity::Called;
+        if idle {
+            self.set_activity(worker, activity);
+        }
+        idle
     }
 
     pub(super) fn set_activity(&mut self, worker: usize, activity: Activity) {

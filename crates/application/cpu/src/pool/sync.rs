@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 pub(super) use std::sync::{Condvar, Mutex, MutexGuard, atomic};
 pub(super) use std::thread::{Thread, current, park};
 pub(super) use std::thread_local;
+use std::time::{Duration, Instant};
 use std::{hint, io, ptr, thread};
 
 use heddle_runtime::now;
@@ -39,6 +40,16 @@ pub(super) fn spin_until(limit_ns: u64, done: impl Fn() -> bool) -> bool {
             spent if spent > GREEDY_NS => thread::yield_now(),
             _ => hint::spin_loop(),
         }
+    }
+    true
+}
+
+/// Returns false if the time passes first. Whoever makes `done` true unparks this thread.
+pub(super) fn park_until(limit: Duration, done: impl Fn() -> bool) -> bool {
+    let start = Instant::now();
+    while !done() {
+        let Some(left) = limit.checked_sub(start.elapsed()) else { return false };
+        thread::park_timeout(left);
     }
     true
 }

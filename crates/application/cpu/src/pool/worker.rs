@@ -1,15 +1,19 @@
 //! The life of one worker.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::roster::Activity;
 use super::sync::atomic::Ordering;
-use super::sync::{self, spin_until};
+use super::sync::{self, park_until, spin_until};
 use super::{Locked, ROLE, Role, SPIN_NS, Shared, Task};
 
 /// A thread that offers a task often waits for it at once, and had better run it itself. A worker
 /// that is awake leaves it this many nanoseconds to do so.
 const GRACE_NS: u64 = 15_000;
+/// A worker's thread ends after this long without work. That frees its memory, and lets the process
+/// end: Mono, for one, waits at exit for every thread that has run one of its callbacks.
+const RETIREMENT: Duration = Duration::from_millis(200);
 
 impl<T: Task> Shared<T> {
     pub(super) fn start_worker(self: &Arc<Self>, worker: usize) {
@@ -25,35 +29,37 @@ impl<T: Task> Shared<T> {
 
     fn live(self: &Arc<Self>, worker: usize) {
         let bell = &self.bells[worker];
-        bell.thread.get_or_init(sync::current);
-        let rung = || bell.rung.load(Ordering::Acquire);
-        let mut roster = self.lock();
+        *bell.thread() = Some(sync::current());
         loop {
-            roster = self.work(worker, roster);
-            if roster.closed {
+            let roster = self.work(worker, self.lock());
+            if roster.closed || !self.idle(worker, roster) {
                 return;
             }
-            roster.set_activity(worker, Activity::Parked);
-            if roster.has_room_to_spin() {
-                roster.set_activity(worker, Activity::Spinning);
-                drop(roster);
-                if spin_until(SPIN_NS, rung) {
-                    spin_until(GRACE_NS, || self.has_free_seat.load(Ordering::Relaxed));
-                } else {
-                    let mut roster = self.lock();
-                    if roster.activity(worker) == Activity::Spinning {
-                        roster.set_activity(worker, Activity::Parked);
-                    }
-                }
-            } else {
-                drop(roster);
-            }
-            while !rung() {
-                sync::park();
-            }
             bell.rung.store(false, Ordering::Relaxed);
-            roster = self.lock();
         }
+    }
+
+    /// Returns true when the worker's bell has rung, or false if its thread should end.
+    fn idle(&self, worker: usize, mut roster: Locked<T>) -> bool {
+        let rung = || self.bells[worker].is_rung();
+        let spin = roster.has_room_to_spin();
+        roster.set_activity(worker, if spin { Activity::Spinning } else { Activity::Parked });
+        drop(roster);
+        if spin {
+            if spin_until(SPIN_NS, rung) {
+                spin_until(GRACE_NS, || self.has_free_seat.load(Ordering::Relaxed));
+                return true;
+            }
+            self.lock().set_unless_called(worker, Activity::Parked);
+        }
+        if !park_until(RETIREMENT, rung) && self.lock().set_unless_called(worker, Activity::Unborn)
+        {
+            return false;
+        }
+        while !rung() {
+            sync::park();
+        }
+        true
     }
 
     /// Returns when there is nothing to do. Seats come first, since their jobs are under way.
