@@ -43,6 +43,17 @@ static void the_layers_of_a_1d_array_are_its_second_side(void) {
     EQUAL(slice, 6);
 }
 
+static void commands_step_over_padding_between_slices(void) {
+    char host[] = "ab.cd....ef.gh....";
+    cl_mem cube = MAKE(clCreateImage3D, context, CL_MEM_USE_HOST_PTR, BYTES, 2, 2, 2, 3, 9, host);
+    OK(clEnqueueFillImage(queue, cube, (cl_uint[4]){'X'}, XYZ(1, 1, 0), XYZ(1, 1, 2), NO_EVENTS));
+    size_t row, slice;
+    EQUAL(MAKE(clEnqueueMapImage, queue, cube, CL_TRUE, CL_MAP_READ, XYZ(0, 0, 1), XYZ(2, 2, 1),
+               &row, &slice, NO_EVENTS),
+          host + 9);
+    SAME_BYTES(host, "ab.cX....ef.gX....");
+}
+
 static void copies_between_shapes(void) {
     char host[] = "ab.cd....ef.gh....", got[] = ".....";
     cl_mem cube = MAKE(clCreateImage3D, context, CL_MEM_COPY_HOST_PTR, BYTES, 2, 2, 2, 3, 9, host);
@@ -137,6 +148,7 @@ int main(void) {
     set_up();
     bad_descriptions();
     the_layers_of_a_1d_array_are_its_second_side();
+    commands_step_over_padding_between_slices();
     copies_between_shapes();
     an_image_over_a_buffer_shares_its_bytes();
     fills_round_saturate_and_reorder();

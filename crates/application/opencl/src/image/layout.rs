@@ -109,9 +109,9 @@ impl Layout {
     /// The pixels of a command's `origin` and `region`, with sides in the API's order.
     pub fn rect(&self, origin: [usize; 3], region: [usize; 3]) -> ClResult<Rect> {
         let [width, rows, slices] = self.size;
-        let (bounds, row_pitch) = match self.shape {
-            ImageShape::OneDArray => ([width, slices, 1], self.slice_pitch),
-            _ => ([width, rows, slices], self.row_pitch),
+        let (bounds, pitches) = match self.shape {
+            ImageShape::OneDArray => ([width, slices, 1], [self.slice_pitch, 0]),
+            _ => ([width, rows, slices], [self.row_pitch, self.slice_pitch]),
         };
         require!(
             (0..3).all(|side| origin[side].saturating_add(region[side]) <= bounds[side]),
@@ -119,7 +119,7 @@ impl Layout {
             "region {region:?} at origin {origin:?} is not inside the image of {bounds:?} pixels"
         );
         let in_bytes = |[x, y, z]: [usize; 3]| [x * self.format.pixel_bytes(), y, z];
-        Rect::new(in_bytes(origin), in_bytes(region), [row_pitch, row_pitch * bounds[1]], "")
+        Rect::new(in_bytes(origin), in_bytes(region), pitches, "")
     }
 
     /// The application's side of a read or a write of `pixels`, which came from [`Self::rect`].
