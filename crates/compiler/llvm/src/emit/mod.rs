@@ -32,8 +32,10 @@ pub struct EmitError {
     construct: String,
 }
 
-/// Fills `into` with `entry`, which has the parameters of [`heddle_abi::Entry`], and with all that
-/// it reaches. Only `entry` and declarations keep their names.
+/// Fills `into` with `entry` and all that it reaches. Only `entry` and declarations keep their names.
+///
+/// An `entry` that takes five pointers is a [`heddle_abi::Entry`], and relies on what that promises.
+/// Any other is a support routine.
 pub fn emit(
     module: &ir::Module,
     entry: FunctionId,
@@ -58,7 +60,9 @@ fn describe_entry<'m>(unit: Unit<'m>, entry: Value<'m>) {
         (false, MEMORY_ALIGN, 0),
         (false, MEMORY_ALIGN, 0),
     ];
-    assert_eq!(entry.params().count(), blocks.len(), "the entry point takes five pointers");
+    if !entry.params().map(Value::ty).eq(blocks.map(|_| unit.pointer())) {
+        return;
+    }
     for (param, (is_read_only, align, size)) in (0..).zip(blocks) {
         let add = |name, number: usize| unit.add_attribute(entry, Some(param), name, number as u64);
         add("noalias", 0);
