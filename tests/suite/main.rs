@@ -1,6 +1,7 @@
 //! Heddle's end-to-end tests: a module for each topic, in one binary so that it links once.
 
 mod api;
+mod binaries;
 mod builtins;
 mod clients;
 mod command;
