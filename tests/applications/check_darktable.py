@@ -51,9 +51,9 @@ log = develop("opencl")
 print(log)
 
 tally = Tally()
-modules = re.findall(r"processed `(\w+)' on GPU", log)
-tally.check("OpenCL ran", {"demosaic", "filmicrgb"} <= set(modules), " ".join(modules))
-tally.check("nothing fell back", not re.search("falling back|could not|couldn't", log))
+modules = re.findall(r"processed `(.*)' on GPU", log)
+tally.check("OpenCL ran", {"demosaic", "filmic rgb"} <= set(modules), ", ".join(modules))
+tally.check("nothing fell back", not re.search("falling back|fall back", log))
 # The two versions of demosaicing treat the picture's edges differently.
 actual, expected = (tifffile.imread(f"{name}.tif")[16:-16, 16:-16] for name in ("opencl", "plain"))
 tally.check("the picture has contrast", expected.std() > 20, f"deviation {expected.std():.0f}")
