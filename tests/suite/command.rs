@@ -7,14 +7,10 @@ use std::process::Command;
 use heddle_tests::{CProgram, dist, run, suite_file, tool, try_run};
 use tempfile::TempDir;
 
-const SETTINGS: [&str; 3] = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "LD_LIBRARY_PATH"];
-
 /// A command without the settings that the tests themselves run under.
 fn plain(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
-    for name in SETTINGS {
-        command.env_remove(name);
-    }
+    command.env_remove("OCL_ICD_VENDORS").env_remove("LD_LIBRARY_PATH");
     command
 }
 
@@ -31,8 +27,8 @@ fn moved(folder: &TempDir, name: &str) -> PathBuf {
     copy
 }
 
-fn loaders() -> [PathBuf; 2] {
-    ["libOpenCL.so.1".into(), tool("khronos-loader/targets/x86_64-linux/lib/libOpenCL.so.1")]
+fn khronos_loader() -> PathBuf {
+    tool("khronos-loader/targets/x86_64-linux/lib/libOpenCL.so.1")
 }
 
 #[test]
@@ -40,29 +36,36 @@ fn run_hides_every_other_platform_from_both_loaders() {
     // To a loader, a second installation is another platform.
     let folder = TempDir::new().unwrap();
     let other = moved(&folder, "other");
-    let driver = other.join("lib/libheddle_opencl.so");
-    // Older versions of Khronos's loader need the last slash.
-    let vendors = other.join("etc/OpenCL/vendors/");
+    let (driver, vendors) =
+        (other.join("lib/libheddle_opencl.so"), other.join("etc/OpenCL/vendors/"));
     fs::write(vendors.join("other.icd"), driver.to_str().unwrap()).unwrap();
 
     let list = CProgram::compile("c/list_platforms.c");
-    for loader in loaders() {
+    for loader in ["libOpenCL.so.1".into(), khronos_loader()] {
         let platforms = |mut command: Command| {
             command.env("OCL_ICD_VENDORS", &vendors).env("OCL_ICD_FILENAMES", &driver);
-            run(command.arg(&loader)).stdout
+            run(command.arg(&loader)).stdout.lines().count()
         };
-        assert_eq!(platforms(list.command()), "Heddle\nHeddle\n", "{loader:?}");
-        let under_run = heddle(&dist(), &["run", "--", list.path().to_str().unwrap()]);
-        assert_eq!(platforms(under_run), "Heddle\n", "{loader:?}");
+        assert!(platforms(list.command()) > 1, "{loader:?}");
+        for installation in [&dist(), &other] {
+            let under_run = heddle(installation, &["run", "--", list.path().to_str().unwrap()]);
+            assert_eq!(platforms(under_run), 1, "{loader:?}, {installation:?}");
+        }
     }
 }
 
 #[test]
+fn a_program_may_replace_its_library_path() {
+    let list = CProgram::compile("c/list_platforms.c");
+    let mut command = heddle(&dist(), &["run", "--", "env", "LD_LIBRARY_PATH=/elsewhere"]);
+    assert_eq!(run(command.arg(list.path()).arg("libOpenCL.so.1")).stdout, "Heddle\n");
+}
+
+#[test]
 fn a_kernel_runs_under_khronos_loader() {
-    let [_, khronos] = loaders();
     let mut test = heddle(&dist(), &["run", "--"]);
     test.arg(std::env::current_exe().unwrap()).arg("first_kernel::a_kernel_computes");
-    assert!(run(test.env("LD_PRELOAD", khronos)).stdout.contains("1 passed"));
+    assert!(run(test.env("LD_PRELOAD", khronos_loader())).stdout.contains("1 passed"));
 }
 
 #[test]
@@ -83,11 +86,13 @@ fn a_moved_installation_works_by_run_and_by_env() {
     test.arg(std::env::current_exe().unwrap()).arg("first_kernel::a_kernel_computes");
     assert!(run(test.env("HEDDLE_CACHE_DIR", folder.path())).stdout.contains("1 passed"));
 
-    let by_run = run(heddle(&copy, &["run", "--", "printenv"]).args(SETTINGS)).stdout;
+    let show = r#"printf '%s\n' "$OCL_ICD_VENDORS" "$LD_LIBRARY_PATH" ${OCL_ICD_FILENAMES+set}"#;
+    let by_run = run(&mut heddle(&copy, &["run", "--", "sh", "-c", show])).stdout;
     assert!(by_run.lines().all(|value| value.starts_with(copy.to_str().unwrap())), "{by_run}");
-    let twice = r#"eval "$("$0" env)" && eval "$("$0" env)" && printenv "$@""#;
-    let by_env = run(plain("sh").args(["-c", twice]).arg(copy.join("bin/heddle")).args(SETTINGS));
-    assert_eq!(by_env.stdout, by_run);
+    let twice = format!(r#"eval "$("$0" env)" && eval "$("$0" env)" && {show}"#);
+    let mut shell = plain("sh");
+    shell.args(["-c", &twice]).arg(copy.join("bin/heddle")).env("OCL_ICD_FILENAMES", "other.so");
+    assert_eq!(run(&mut shell).stdout, by_run);
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn an_installation_that_cannot_work_is_refused() {
         assert_eq!(finished.status.code(), Some(1));
         finished.stderr
     };
-    assert!(refusal().contains("split paths at ':'"));
+    assert!(refusal().contains("splits paths at ':'"));
     fs::remove_file(copy.join("lib/libheddle_opencl.so")).unwrap();
     assert!(refusal().contains("incomplete"));
 }
@@ -109,7 +114,8 @@ fn run_passes_on_arguments_the_library_path_and_the_status() {
     let script = r#"echo "$0|$1|$LD_LIBRARY_PATH"; exit 7"#;
     let mut command = heddle(&dist(), &["run", "sh", "-c", script, "--help", "a b"]);
     let finished = try_run(command.env("LD_LIBRARY_PATH", "/mine"));
-    assert!(finished.stdout.starts_with("--help|a b|/mine:"), "{}", finished.stdout);
+    let printed = &finished.stdout;
+    assert!(printed.starts_with("--help|a b|") && printed.ends_with(":/mine\n"), "{printed}");
     assert_eq!(finished.status.code(), Some(7));
 
     let missing = try_run(&mut heddle(&dist(), &["run", "--", "no-such-program"]));

@@ -50,9 +50,12 @@ impl Dist {
             fs::copy(from.join(name), subfolder(to)?.join(name))
                 .with_context(|| format!("cannot copy {name} from {}", from.display()))?;
         }
-        let registration = format!("{}\n", folder.join("lib").join(DRIVER).display());
+        let registration =
+            format!("{}\n", folder.canonicalize()?.join("lib").join(DRIVER).display());
         fs::write(subfolder("etc/OpenCL/vendors")?.join("heddle.icd"), registration)?;
-        make_loader_aliases(&subfolder("lib/heddle-aliases")?)?;
+        let aliases = subfolder("lib/heddle-aliases")?;
+        fs::write(aliases.join("heddle.icd"), format!("{DRIVER}\n"))?;
+        make_loader_aliases(&aliases)?;
         Ok(Self { folder })
     }
 

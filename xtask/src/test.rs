@@ -65,7 +65,7 @@ fn install_clients() -> Result<()> {
     if !on_path("javac") {
         install::system(&["default-jdk-headless"])?;
     }
-    install::python("pyopencl", &["pyopencl==2026.1.5"])?;
+    install::python("pyopencl", &["mako", "pyopencl==2026.1.5"])?;
     install::jar("jocl", "org.jocl:jocl:2.0.5")?;
     install::conda("dotnet", &["dotnet-sdk=10"])?;
     // NVIDIA's build is the one form in which conda-forge has Khronos's loader for Linux.

@@ -3,10 +3,10 @@
 //! Everything is found from the program's own path and nothing is written, so an installation can
 //! be moved, or be read-only.
 
-use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -27,32 +27,45 @@ impl Installation {
     }
 
     /// The variables that make Heddle a program's only OpenCL platform.
-    pub fn settings(&self) -> Result<[(&'static str, OsString); 3]> {
+    ///
+    /// A folder of registrations is the one way to name a driver that all loaders share. Some also
+    /// load what `OCL_ICD_FILENAMES` lists, even a driver that they have already, so that is unset.
+    pub fn settings(&self) -> Result<[(&'static str, Option<OsString>); 3]> {
         let driver = self.folder.join("lib/libheddle_opencl.so");
         ensure!(driver.is_file(), "the installation is incomplete: no {}", driver.display());
         ensure!(
             !self.folder.as_os_str().as_bytes().iter().any(|byte| b":;".contains(byte)),
-            "loaders split paths at ':' and ';', so move Heddle out of {}",
+            "the dynamic linker splits paths at ':' and ';', so move Heddle out of {}",
             self.folder.display()
         );
         Ok([
-            // ocl-icd loads this library and no other. Khronos's loader expects a folder here, so
-            // it finds no registered driver, and is left with the list in the next variable.
-            ("OCL_ICD_VENDORS", driver.clone().into()),
-            ("OCL_ICD_FILENAMES", driver.into()),
-            ("LD_LIBRARY_PATH", self.library_path()?),
+            // Older versions of Khronos's loader need a slash at the end.
+            ("OCL_ICD_VENDORS", Some(self.vendors(&driver).join("").into())),
+            ("OCL_ICD_FILENAMES", None),
+            ("LD_LIBRARY_PATH", Some(self.library_path()?)),
         ])
     }
 
-    /// The current search path, and then the folder of other names for the system's loader.
+    /// The registration with an absolute path works even for a program that replaces its library
+    /// path. After a move it is out of date, and the one among the aliases serves.
+    fn vendors(&self, driver: &Path) -> PathBuf {
+        let vendors = self.folder.join("etc/OpenCL/vendors");
+        match fs::read(vendors.join("heddle.icd")) {
+            Ok(path) if path.trim_ascii_end() == driver.as_os_str().as_bytes() => vendors,
+            _ => self.aliases(),
+        }
+    }
+
+    /// Holds other names for the system's loader, and registers the driver by its bare name.
+    fn aliases(&self) -> PathBuf {
+        self.folder.join("lib/heddle-aliases")
+    }
+
     fn library_path(&self) -> Result<OsString> {
+        let own = [self.folder.join("lib"), self.aliases()];
         // An empty entry would stand for the working directory.
         let current = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty());
-        let mut folders: Vec<_> = current.iter().flat_map(env::split_paths).collect();
-        let aliases = self.folder.join("lib/heddle-aliases");
-        if !folders.contains(&aliases) {
-            folders.push(aliases);
-        }
-        Ok(env::join_paths(folders)?)
+        let others = current.iter().flat_map(env::split_paths).filter(|path| !own.contains(path));
+        Ok(env::join_paths(own.iter().cloned().chain(others))?)
     }
 }

@@ -48,8 +48,14 @@ fn perform(action: Action) -> Result<ExitCode> {
     let installation = Installation::of_this_program()?;
     match action {
         Action::Run { command } => {
-            let settings = installation.settings()?;
-            return Ok(hand_over(Command::new(&command[0]).args(&command[1..]).envs(settings)));
+            let mut program = Command::new(&command[0]);
+            for (name, value) in installation.settings()? {
+                match value {
+                    Some(value) => program.env(name, value),
+                    None => program.env_remove(name),
+                };
+            }
+            return Ok(hand_over(program.args(&command[1..])));
         }
         Action::Compile { arguments } => {
             return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
@@ -69,8 +75,14 @@ fn hand_over(command: &mut Command) -> ExitCode {
 
 fn print_settings(installation: &Installation) -> Result<()> {
     for (name, value) in installation.settings()? {
-        let value = shlex::bytes::try_quote(value.as_bytes())?;
-        io::stdout().write_all(&[b"export ", name.as_bytes(), b"=", &value, b"\n"].concat())?;
+        let line = match value {
+            Some(value) => {
+                let value = shlex::bytes::try_quote(value.as_bytes())?;
+                [b"export ", name.as_bytes(), b"=", &value, b"\n"].concat()
+            }
+            None => format!("unset {name}\n").into_bytes(),
+        };
+        io::stdout().write_all(&line)?;
     }
     Ok(())
 }
