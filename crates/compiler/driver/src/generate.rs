@@ -109,14 +109,14 @@ impl<'a> Generation<'a> {
         module: &ir::Module,
         entry: FunctionId,
     ) -> Result<Module<'c>, Error> {
-        let native = machine.new_module(context);
+        let mut native = machine.new_module(context);
         let emit =
             if module.functions[entry].name == ENTRY { llvm::emit } else { llvm::emit_routine };
         emit(module, entry, self.target, &native).fail_as(Failure::Compiler)?;
         if cfg!(debug_assertions) {
             native.verify().fail_as(Failure::Compiler)?;
         }
-        llvm::optimize_vector_code(&native, machine).fail_as(Failure::Compiler)?;
+        llvm::optimize_vector_code(&mut native, machine).fail_as(Failure::Compiler)?;
         llvm::prepare_vectors(&native, self.target);
         Ok(native)
     }

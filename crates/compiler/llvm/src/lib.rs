@@ -2,7 +2,6 @@
 
 mod clang;
 mod context;
-mod edit;
 mod emit;
 mod error;
 mod handle;

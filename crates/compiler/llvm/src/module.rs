@@ -92,7 +92,7 @@ impl<'c> Module<'c> {
     }
 
     /// Takes from `bitcode` the definitions that this module lacks, and all that they need.
-    pub(crate) fn link_needed(&self, bitcode: &[u8]) -> Result<(), Error> {
+    pub(crate) fn link_needed(&mut self, bitcode: &[u8]) -> Result<(), Error> {
         unsafe extern "C" {
             fn heddle_link_needed(
                 into: LLVMModuleRef,
@@ -107,7 +107,7 @@ impl<'c> Module<'c> {
     }
 
     /// Runs a pipeline, written as for `opt -passes=`, with no knowledge of any processor.
-    pub fn run_passes(&self, pipeline: &str) -> Result<(), Error> {
+    pub fn run_passes(&mut self, pipeline: &str) -> Result<(), Error> {
         // SAFETY: the machine may be null.
         unsafe { self.run_passes_for(pipeline, ptr::null_mut()) }
     }
@@ -115,7 +115,7 @@ impl<'c> Module<'c> {
     /// # Safety
     /// `machine` is null or live.
     pub(crate) unsafe fn run_passes_for(
-        &self,
+        &mut self,
         pipeline: &str,
         machine: LLVMTargetMachineRef,
     ) -> Result<(), Error> {
@@ -167,7 +167,7 @@ mod tests {
     fn a_module_survives_passes_and_bitcode() {
         let context = Context::new();
         let text = "define i32 @f() {\n %sum = add i32 2, 3\n ret i32 %sum\n}";
-        let module = Module::parse(&context, text).unwrap();
+        let mut module = Module::parse(&context, text).unwrap();
         module.run_passes("instcombine").unwrap();
         let copy = Module::from_bitcode(&context, &module.to_bitcode()).unwrap();
         copy.verify().unwrap();

@@ -34,21 +34,21 @@ const UNROLLING: Unrolling = Unrolling { plain: 200, over_private_array: 6000, a
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
-pub(crate) fn shrink_before_inlining(module: &Module) -> Result<(), Error> {
+pub(crate) fn shrink_before_inlining(module: &mut Module) -> Result<(), Error> {
     run_on_work_item(module, "function(lower-expect,sroa,early-cse,simplifycfg)")
 }
 
 /// Inlines the functions that are marked `alwaysinline`.
-pub(crate) fn inline_marked(module: &Module) -> Result<(), Error> {
+pub(crate) fn inline_marked(module: &mut Module) -> Result<(), Error> {
     run_on_work_item(module, "always-inline,globaldce,function(sroa)")
 }
 
-pub(crate) fn merge_pure_calls(module: &Module) -> Result<(), Error> {
+pub(crate) fn merge_pure_calls(module: &mut Module) -> Result<(), Error> {
     run_on_work_item(module, "function(loop-mssa(licm),early-cse)")
 }
 
 /// Leaves a reducible graph without switches.
-pub(crate) fn optimize_work_item(module: &Module) -> Result<(), Error> {
+pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
     let passes = [
         // Fold what the variant has made constant before anything costly sees it.
         "early-cse",
@@ -79,12 +79,12 @@ pub(crate) fn optimize_work_item(module: &Module) -> Result<(), Error> {
 }
 
 /// Tidies what the vectorizer made.
-pub fn optimize_vector_code(module: &Module, machine: &Machine) -> Result<(), Error> {
+pub fn optimize_vector_code(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let passes = ["sroa", "early-cse<memssa>", COMBINE, "simplifycfg", "loop-mssa(licm)", "adce"];
     machine.run_passes(module, &format!("function({})", passes.join(",")))
 }
 
-fn run_on_work_item(module: &Module, pipeline: &str) -> Result<(), Error> {
+fn run_on_work_item(module: &mut Module, pipeline: &str) -> Result<(), Error> {
     unsafe extern "C" {
         fn heddle_run_work_item_passes(
             module: LLVMModuleRef,

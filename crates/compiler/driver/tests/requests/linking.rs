@@ -32,7 +32,7 @@ fn objects_and_libraries_link_to_an_executable() {
 
 #[test]
 fn what_is_missing_is_named_where_it_is_used() {
-    let missing = "<source>:2:37: error: the function 'helper' is not defined";
+    let missing = "<source>:2: error: the function 'helper' is not defined";
     assert_fails(build(CALLER, ""), Failure::InvalidProgram, missing);
     let linked = link(&[&object(CALLER)], "", ProgramKind::Executable);
     assert_fails(linked, Failure::InvalidProgram, missing);

@@ -14,9 +14,11 @@ macro_rules! ffi {
     };
 }
 
+mod attribute;
 mod build;
 mod constant;
 mod instruction;
+mod symbol;
 mod ty;
 mod unit;
 mod value;
@@ -27,6 +29,7 @@ pub use llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
     LLVMTypeKind as TypeKind, LLVMValueKind as ValueKind,
 };
+pub use symbol::{Linkage, space};
 pub use ty::Type;
 pub use unit::Unit;
 pub use value::{Block, Value};

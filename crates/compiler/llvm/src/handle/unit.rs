@@ -12,7 +12,7 @@ use crate::Module;
 
 #[derive(Clone, Copy)]
 pub struct Unit<'m> {
-    raw: LLVMModuleRef,
+    pub(super) raw: LLVMModuleRef,
     module: PhantomData<&'m ()>,
 }
 
@@ -31,9 +31,7 @@ impl<'m> Unit<'m> {
 
     /// The functions that have a body.
     pub fn defined_functions(self) -> impl Iterator<Item = Value<'m>> {
-        let first = Value::non_null(ffi!(LLVMGetFirstFunction(self.raw)));
-        std::iter::successors(first, |last| Value::non_null(ffi!(LLVMGetNextFunction(last.raw()))))
-            .filter(|function| !function.is_declaration())
+        self.functions().filter(|function| !function.is_declaration())
     }
 
     pub fn add_function(self, name: &str, signature: Type<'m>) -> Value<'m> {
@@ -174,7 +172,7 @@ impl<'m> Unit<'m> {
         ints.map(|int| u64::from(int as u32)).collect()
     }
 
-    fn metadata_kind(self, name: &str) -> u32 {
+    pub(super) fn metadata_kind(self, name: &str) -> u32 {
         ffi!(LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32))
     }
 }

@@ -6,40 +6,35 @@
 
 use heddle_abi::{ArgumentKind, Kernel, Variant};
 
-use crate::edit::{Builder, Position, Value};
-use crate::{Error, Module};
+use crate::Module;
+use crate::handle::{Builder, Unit};
 
 const SHARE: &str = "heddle.share_with_group";
 
-pub fn while_promised(
-    module: &Module,
-    entry: Value,
-    description: &Kernel,
-    variant: &Variant,
-    optimize: impl FnOnce() -> Result<(), Error>,
-) -> Result<(), Error> {
+pub fn promise(module: &Module, description: &Kernel, variant: &Variant) {
+    let (unit, entry) = (Unit::of(module), super::function(module, &description.name));
     let mut shared = Vec::new();
-    for (index, parameter) in entry.parameters().into_iter().enumerate() {
-        let position = Position::Parameter(index);
-        let argument = &description.arguments[index];
+    for ((index, param), argument) in (0..).zip(entry.params()).zip(&description.arguments) {
+        let add = |name| unit.add_attribute(entry, Some(index), name, 0);
         let disjoint = variant.disjoint_buffers || argument.is_restrict;
         match argument.kind {
-            ArgumentKind::ConstantPointer if disjoint => entry.add_attribute(position, "readonly"),
-            ArgumentKind::GlobalPointer if disjoint => shared.push(parameter),
-            ArgumentKind::LocalPointer => shared.push(parameter),
+            ArgumentKind::ConstantPointer if disjoint => add("readonly"),
+            ArgumentKind::GlobalPointer if disjoint => shared.push(param),
+            ArgumentKind::LocalPointer => shared.push(param),
             _ => continue,
         }
-        entry.add_attribute(position, "noalias");
+        add("noalias");
     }
 
-    if module.function("__heddle_barrier").is_none() {
-        return optimize();
+    if unit.function("__heddle_barrier").is_some() {
+        let types: Vec<_> = shared.iter().map(|pointer| pointer.ty()).collect();
+        let share = unit.add_function(SHARE, unit.void().function(&types));
+        unit.add_attribute(share, None, "nounwind", 0);
+        unit.add_attribute(share, None, "willreturn", 0);
+        Builder::at_start_of(unit, entry).call_function(share, &shared);
     }
-    let share = module.declare(SHARE, module.void().variadic_function());
-    share.add_attribute(Position::Whole, "nounwind");
-    share.add_attribute(Position::Whole, "willreturn");
-    Builder::at_start_of(entry).call(share, &shared);
-    optimize()?;
-    module.calls_of(SHARE).into_iter().for_each(Value::erase);
-    module.run_passes("strip-dead-prototypes")
+}
+
+pub fn remove_scaffolding(module: &mut Module) {
+    module.replace_calls(SHARE, |_, _| None);
 }

@@ -11,6 +11,7 @@ mod wrap;
 
 use heddle_abi::{Kernel, Target, Variant};
 
+use crate::handle::{Unit, Value};
 use crate::program::{FLUSH_DENORMALS, Library, References, describe_kernel};
 use crate::{Context, Error, Module, machine, passes};
 
@@ -33,36 +34,44 @@ pub struct Specialization<'a> {
     pub source_lines: bool,
 }
 
+/// The kernel's own function, once its name has gone to the wrapper.
+const BODY: &str = "heddle.body";
+
 pub fn prepare_kernel<'c>(
     context: &'c Context,
     Specialization { portable, kernel, variant, target, source_lines }: Specialization,
     library: Library,
 ) -> Result<Prepared<'c>, Error> {
-    let (module, function) = extract::kernel(context, portable, kernel)?;
-    let description = describe_kernel(&module, function, &mut References::default())?;
-    let flush_denormals = function.has_attribute(FLUSH_DENORMALS);
-
+    let mut module = extract::kernel(context, portable, kernel)?;
+    let body = function(&module, kernel);
+    let description = describe_kernel(Unit::of(&module), body, &mut References::default())?;
+    let flush_denormals = body.has_mark(FLUSH_DENORMALS);
+    body.rename(BODY);
     if !source_lines {
         module.strip_source_lines();
     }
+
+    // The program's own code.
     inline::ignore_hints(&module);
     division::guard_divisors(&module);
-    printf::lower_calls(&module);
-    inline::inline_into(&module, function)?;
-    inline::merge_builtin_calls(&module)?;
+    printf::lower_calls(&mut module);
+    inline::inline_into(&mut module, BODY)?;
+    inline::merge_builtin_calls(&mut module)?;
 
-    let inner = extract::hide_names(&module, function);
-    extract::link_builtins(&module, library)?;
-    queries::answer_has_fma(&module, machine::has_fma(target));
-    images::replace_opaque_types(&module);
+    // The library's.
+    extract::link_builtins(&mut module, library)?;
+    queries::answer_has_fma(&mut module, machine::has_fma(target));
+    images::replace_opaque_types(&mut module);
+    wrap::wrap_kernel(&module, BODY, &description);
+    inline::inline_into(&mut module, kernel)?;
 
-    let entry = wrap::wrap_kernel(&module, &inner, &description);
-    inline::inline_into(&module, entry)?;
+    // What is known of the launch.
     queries::bind_to_variant(&module, variant);
-    images::bind_to_variant(&module, entry, variant);
-    aliasing::while_promised(&module, entry, &description, variant, || {
-        passes::optimize_work_item(&module)
-    })?;
+    images::bind_to_variant(&module, kernel, variant);
+    aliasing::promise(&module, &description, variant);
+    passes::optimize_work_item(&mut module)?;
+    aliasing::remove_scaffolding(&mut module);
+
     Ok(Prepared { module, description, flush_denormals })
 }
 
@@ -73,9 +82,13 @@ pub fn prepare_routine<'c>(
     target: Target,
     library: Library,
 ) -> Result<Module<'c>, Error> {
-    let (module, routine) = extract::routine(context, name, library)?;
-    queries::answer_has_fma(&module, machine::has_fma(target));
-    inline::inline_into(&module, routine)?;
-    passes::optimize_work_item(&module)?;
+    let mut module = extract::routine(context, name, library)?;
+    queries::answer_has_fma(&mut module, machine::has_fma(target));
+    inline::inline_into(&mut module, name)?;
+    passes::optimize_work_item(&mut module)?;
     Ok(module)
+}
+
+fn function<'m>(module: &'m Module, name: &str) -> Value<'m> {
+    Unit::of(module).function(name).expect("an earlier step has defined the function")
 }

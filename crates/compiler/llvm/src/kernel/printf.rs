@@ -1,37 +1,45 @@
 //! Packs the values of each `printf` call in the form of [`heddle_abi::Print`].
 
 use crate::Module;
-use crate::edit::{Builder, Position, Space, Value};
+use crate::handle::{Builder, Opcode, Unit, Value, space};
 
+const PRINT: &str = "__heddle_print";
 const WORD: u32 = 8;
 
-pub fn lower_calls(module: &Module) {
-    if !module.function("printf").is_some_and(Value::is_declaration) {
+pub fn lower_calls(module: &mut Module) {
+    let unit = Unit::of(module);
+    if !unit.function("printf").is_some_and(Value::is_declaration) {
         return;
     }
-    let parameters = [module.pointer(Space::Constant), module.pointer(Space::Private)];
-    let print = module.declare("__heddle_print", module.int(32).function(&parameters));
-    print.add_attribute(Position::Whole, "nounwind");
+    let params = [space::CONSTANT, space::PRIVATE].map(|space| unit.pointer_into(space));
+    let print = unit.add_function(PRINT, unit.int(32).function(&params));
+    unit.add_attribute(print, None, "nounwind", 0);
 
-    for call in module.calls_of("printf") {
-        let builder = Builder::before(call);
-        let number = |number: u64| module.int(64).constant(number);
-        let mut fields = vec![number(call.arguments().skip(1).count() as u64)];
-        for mut value in call.arguments().skip(1) {
-            if value.ty().float_bits().is_some() {
-                value = builder.extend_float(value, module.double());
-            }
-            fields.extend([number(module.size_of(value.ty())), value]);
-        }
+    module.replace_calls("printf", |unit, call| {
+        let builder = Builder::before(unit, call);
+        let values = pack(&builder, call.arguments().skip(1).collect());
+        Some(builder.call_function(unit.function(PRINT)?, &[call.operand(0), values]))
+    });
+}
 
-        let words = |field: &Value| module.size_of(field.ty()).div_ceil(WORD.into());
-        let ty = module.int(64).array(fields.iter().map(words).sum());
-        let values = Builder::at_start_of(call.enclosing_function()).alloca(ty, WORD);
-        let mut offset = 0;
-        for field in fields {
-            builder.store_at(values, offset, field, WORD);
-            offset += words(&field) * u64::from(WORD);
+fn pack<'m>(builder: &Builder<'m>, values: Vec<Value<'m>>) -> Value<'m> {
+    let unit = builder.unit;
+    let word = unit.int(8 * WORD);
+    let mut fields = vec![word.int(values.len() as i64)];
+    for mut value in values {
+        if value.ty().is_float() {
+            value = builder.cast(Opcode::LLVMFPExt, value, unit.float(64));
         }
-        call.replace_with(builder.call(print, &[call.operand(0), values]));
+        fields.extend([word.int(unit.stride(value.ty()) as i64), value]);
     }
+
+    let words = |field: &Value<'m>| unit.stride(field.ty()).div_ceil(WORD.into());
+    let packed = builder.variable(word.array(fields.iter().map(words).sum()), WORD);
+    let mut index = 0;
+    for field in fields {
+        let address = builder.index(word, packed, word.int(index as i64));
+        builder.store(address, field).with_access(WORD, false);
+        index += words(&field);
+    }
+    packed
 }

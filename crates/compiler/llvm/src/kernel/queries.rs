@@ -7,7 +7,7 @@ use heddle_ir::Query;
 use rustc_hash::FxHashMap;
 
 use crate::Module;
-use crate::edit::{Builder, Position, Value};
+use crate::handle::{Builder, Unit, Value};
 
 const QUERIES: [(&str, Query); 8] = [
     ("__heddle_global_id", Query::GlobalId),
@@ -20,44 +20,42 @@ const QUERIES: [(&str, Query); 8] = [
     ("__heddle_dimensions", Query::Dimensions),
 ];
 
-pub fn answer_has_fma(module: &Module, has_fma: bool) {
-    for call in module.calls_of("__heddle_has_fma") {
-        call.replace_with(call.ty().constant(has_fma.into()));
-    }
+pub fn answer_has_fma(module: &mut Module, has_fma: bool) {
+    module.replace_calls("__heddle_has_fma", |_, call| Some(call.ty().int(has_fma.into())));
 }
 
 /// Each function then asks each question once, at its start, or has the answer as a constant.
 pub fn bind_to_variant(module: &Module, variant: &Variant) {
+    let unit = Unit::of(module);
     for (name, query) in QUERIES {
-        let Some(function) = module.function(name) else { continue };
-        make_pure(function);
+        let Some(function) = unit.function(name) else { continue };
+        make_pure(unit, function);
         let mut answers = FxHashMap::default();
         for call in function.calls() {
             let arguments: Vec<_> = call.arguments().collect();
-            let dimension = arguments.first().map_or(Some(0), |argument| argument.as_integer());
+            let dimension = arguments.first().map_or(Some(0), |argument| argument.as_signed());
             let Some(dimension @ 0..3) = dimension else { continue };
             let caller = call.enclosing_function();
             let answer = answers.entry((caller, dimension)).or_insert_with(|| {
                 let range = range_of(query, dimension as usize, variant);
                 if range.end - range.start == 1 {
-                    return call.ty().constant(range.start);
+                    return call.ty().int(range.start as i64);
                 }
-                let answer = Builder::at_start_of(caller).call(function, &arguments);
-                answer.set_result_range(range);
+                let answer = Builder::at_start_of(unit, caller).call_function(function, &arguments);
+                unit.set_result_range(answer, range);
                 answer
             });
-            call.replace_with(*answer);
+            call.replace_uses(*answer);
         }
     }
 }
 
-fn make_pure(function: Value) {
-    function.remove_attribute(Position::Whole, "convergent");
+fn make_pure<'m>(unit: Unit<'m>, function: Value<'m>) {
+    function.remove_attribute(None, "convergent");
     // `memory` with the number zero touches none.
     for attribute in ["memory", "nosync", "nounwind", "speculatable", "willreturn"] {
-        function.add_attribute(Position::Whole, attribute);
+        unit.add_attribute(function, None, attribute, 0);
     }
-    function.add_attribute(Position::Result, "noundef");
 }
 
 fn range_of(query: Query, dimension: usize, variant: &Variant) -> Range<u64> {

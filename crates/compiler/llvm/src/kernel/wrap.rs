@@ -1,56 +1,55 @@
 //! Gives a kernel the parameters that the vectorizer expects: one for each argument, with a struct
 //! or an image as a pointer into the argument block.
 
-use heddle_abi::{ArgumentKind, Kernel};
+use heddle_abi::{ArgumentKind, ImageDescriptor, Kernel};
 
 use crate::Module;
-use crate::edit::{Builder, Position, Space, Value};
-use crate::program::STRUCT_ALIGN;
+use crate::handle::{Builder, Unit, Value, space};
+use crate::program::struct_align;
 
-/// Defines the function that `description` names, which calls the function named `inner`.
-pub fn wrap_kernel(module: &Module, inner: &str, description: &Kernel) -> Value {
-    let inner = module.function(inner).expect("the kernel is still in its module");
-    inner.make_callable();
-    let outer_type = |(index, parameter): (usize, Value)| match inner.copied_parameter(index) {
-        Some(_) => module.pointer(Space::Constant),
-        None => parameter.ty(),
+/// Defines the function that `description` names, which calls the function named `body`.
+pub fn wrap_kernel(module: &Module, body: &str, description: &Kernel) {
+    let (unit, body) = (Unit::of(module), super::function(module, body));
+    let outer_type = |(index, ty)| match body.param_by_value(index) {
+        Some(_) => unit.pointer_into(space::CONSTANT),
+        None => ty,
     };
-    let types: Vec<_> = inner.parameters().into_iter().enumerate().map(outer_type).collect();
-    if let Some(namesake) = module.function(&description.name) {
-        namesake.set_name(&format!("{}.library", description.name));
+    let types: Vec<_> = (0..).zip(body.params().map(Value::ty)).map(outer_type).collect();
+    if let Some(namesake) = unit.function(&description.name) {
+        namesake.rename(&format!("{}.library", description.name));
     }
-    let entry = module.declare(&description.name, module.void().function(&types));
-    for attribute in ["convergent", "nounwind", "no-builtins"] {
-        entry.add_attribute(Position::Whole, attribute);
-    }
+    let entry = unit.add_function(&description.name, unit.void().function(&types));
+    unit.add_attribute(entry, None, "convergent", 0);
+    unit.add_attribute(entry, None, "nounwind", 0);
+    unit.add_mark(entry, "no-builtins");
 
-    let builder = Builder::at_start_of(entry);
-    let mut values = entry.parameters();
-    for (index, (value, argument)) in values.iter_mut().zip(&description.arguments).enumerate() {
-        value.set_name(&argument.name);
-        if let Some((ty, align)) = inner.copied_parameter(index) {
-            let align = align.max(STRUCT_ALIGN);
-            point_into_block(entry, index, argument.size, align);
+    let builder = Builder::new(unit, entry);
+    builder.enter(builder.add_block());
+    let mut values: Vec<_> = entry.params().collect();
+    for ((index, value), argument) in (0..).zip(&mut values).zip(&description.arguments) {
+        value.rename(&argument.name);
+        // Nothing writes to the argument block, so loads from it may move anywhere.
+        let point_into_block = |align: u32| {
+            let size = (argument.size > 0).then_some(("dereferenceable", argument.size));
+            let promises = [("noalias", 0), ("readonly", 0), ("align", align)];
+            for (name, number) in promises.into_iter().chain(size) {
+                unit.add_attribute(entry, Some(index), name, number.into());
+            }
+        };
+        if let Some(ty) = body.param_by_value(index) {
+            let align = struct_align(body, index);
+            point_into_block(align);
             // The kernel may change its own copy. If it does not, LLVM drops the copy.
-            let copy = builder.alloca(ty, align);
-            builder.copy(copy, *value, module.int(64).constant(argument.size.into()), align);
+            let (copy, size) =
+                (builder.variable(ty, align), unit.int(64).int(argument.size.into()));
+            let overloads = [copy.ty(), value.ty(), size.ty()];
+            builder.intrinsic("memcpy", &overloads, &[copy, *value, size, unit.int(1).zero()]);
             *value = copy;
-            inner.remove_attribute(Position::Parameter(index), "byval");
+            body.remove_attribute(Some(index), "byval");
         } else if let ArgumentKind::Image(..) = argument.kind {
-            point_into_block(entry, index, argument.size, 8);
+            point_into_block(align_of::<ImageDescriptor>() as u32);
         }
     }
-    builder.call(inner, &values);
-    entry
-}
-
-/// Nothing writes to the argument block, so loads from it may move anywhere.
-fn point_into_block(entry: Value, index: usize, size: u32, align: u32) {
-    let position = Position::Parameter(index);
-    entry.add_attribute(position, "noalias");
-    entry.add_attribute(position, "readonly");
-    entry.add_number_attribute(position, "align", align.into());
-    if size > 0 {
-        entry.add_number_attribute(position, "dereferenceable", size.into());
-    }
+    builder.call_function(body, &values).call_as_function();
+    builder.ret(&[]);
 }

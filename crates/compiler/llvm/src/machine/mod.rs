@@ -11,8 +11,8 @@ use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use llvm_sys::target_machine::*;
 
-use crate::edit::Position;
 use crate::error::take_message;
+use crate::handle::Unit;
 use crate::module::take_buffer;
 use crate::{Context, Error, Module, process};
 
@@ -61,12 +61,10 @@ impl Machine {
         module
     }
 
-    pub(crate) fn run_passes(&self, module: &Module, pipeline: &str) -> Result<(), Error> {
-        // There is no C library, and no unwinder to read tables.
-        for function in module.definitions() {
-            function.add_attribute(Position::Whole, "no-builtins");
-            function.add_attribute(Position::Whole, "nounwind");
-        }
+    pub(crate) fn run_passes(&self, module: &mut Module, pipeline: &str) -> Result<(), Error> {
+        // There is no C library for passes to call.
+        let unit = Unit::of(module);
+        unit.defined_functions().for_each(|function| unit.add_mark(function, "no-builtins"));
         // SAFETY: the machine is live.
         unsafe { module.run_passes_for(pipeline, self.raw) }
     }

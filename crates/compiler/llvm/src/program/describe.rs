@@ -4,7 +4,7 @@ use heddle_abi::{Argument, ArgumentKind, ImageAccess, ImageDescriptor, ImageShap
 
 use super::References;
 use super::undefined::demangle;
-use crate::edit::{Space, Value};
+use crate::handle::{Opcode, Unit, Value, space};
 use crate::{Error, Module};
 
 /// How the names begin of the builtins that can tell how work-items are grouped.
@@ -23,35 +23,37 @@ const GROUP_BUILTINS: &[&str] = &[
     "work_group_",
 ];
 
-/// LLVM aligns its copies of structs this much, and drops a copy only if the original is as aligned.
-pub(crate) const STRUCT_ALIGN: u32 = 8;
-
 pub fn describe_kernels(module: &Module) -> Result<Vec<Kernel>, Error> {
-    let mut references = References::default();
-    let kernels = module.definitions().filter(|function| function.is_kernel());
-    kernels.map(|kernel| describe_kernel(module, kernel, &mut references)).collect()
+    let (unit, mut references) = (Unit::of(module), References::default());
+    unit.kernels().map(|kernel| describe_kernel(unit, kernel, &mut references)).collect()
 }
 
-pub(crate) fn describe_kernel(
-    module: &Module,
-    function: Value,
-    references: &mut References,
+/// The alignment of a struct in the argument block. LLVM aligns its copies of structs to 8, and
+/// drops a copy only if the original is as aligned.
+pub(crate) fn struct_align(kernel: Value, param: u32) -> u32 {
+    kernel.param_align(param).max(8)
+}
+
+pub(crate) fn describe_kernel<'m>(
+    unit: Unit<'m>,
+    function: Value<'m>,
+    references: &mut References<'m>,
 ) -> Result<Kernel, Error> {
-    let arguments = arguments(module, function)?;
+    let arguments = arguments(unit, function)?;
     let mut kernel = Kernel {
-        name: function.name(),
+        name: function.name().into_owned(),
         argument_bytes: arguments.last().map_or(0, |last| last.offset + last.size),
-        attributes: attributes(function),
-        required_local_size: sizes(function, "reqd_work_group_size"),
+        attributes: attributes(unit, function),
+        required_local_size: sizes(unit, function, "reqd_work_group_size"),
         sees_groups: arguments.iter().any(|argument| argument.kind == ArgumentKind::LocalPointer),
         arguments,
         ..Kernel::default()
     };
     for symbol in references.reached_from(function) {
         if symbol.is_variable() {
-            if symbol.ty().space() == Some(Space::Local) {
-                let start = kernel.local_bytes.next_multiple_of(symbol.alignment().max(1).into());
-                kernel.local_bytes = start.saturating_add(module.size_of(symbol.content_type()));
+            if symbol.ty().space() == Some(space::LOCAL) {
+                let start = kernel.local_bytes.next_multiple_of(symbol.align().max(1).into());
+                kernel.local_bytes = start.saturating_add(unit.stride(symbol.symbol_type()));
                 kernel.sees_groups = true;
             }
         } else if symbol.is_declaration() {
@@ -59,30 +61,36 @@ pub(crate) fn describe_kernel(
             kernel.sees_groups |= GROUP_BUILTINS.iter().any(|start| name.starts_with(start));
             kernel.prints |= name == "printf";
         } else {
-            let variables = symbol.instructions().map_while(Value::allocated_type);
-            let sizes = variables.filter(|ty| ty.is_aggregate()).map(|ty| module.size_of(ty));
+            let is_alloca = |instruction: &Value| instruction.opcode() == Some(Opcode::LLVMAlloca);
+            let variables = symbol.instructions().take_while(is_alloca).map(Value::allocated_type);
+            let sizes = variables.filter(|ty| ty.is_aggregate()).map(|ty| unit.stride(ty));
             kernel.private_bytes = sizes.fold(kernel.private_bytes, u64::saturating_add);
         }
     }
     Ok(kernel)
 }
 
-fn arguments(module: &Module, function: Value) -> Result<Vec<Argument>, Error> {
+fn arguments<'m>(unit: Unit<'m>, function: Value<'m>) -> Result<Vec<Argument>, Error> {
     let [names, types, base_types, qualifiers, accesses] =
-        ["name", "type", "base_type", "type_qual", "access_qual"]
-            .map(|list| function.metadata(&format!("kernel_arg_{list}")).unwrap_or_default());
+        ["name", "type", "base_type", "type_qual", "access_qual"].map(|list| {
+            unit.function_metadata(function, &format!("kernel_arg_{list}")).unwrap_or_default()
+        });
 
     let mut arguments = Vec::new();
     let mut end = 0u64;
-    for (index, parameter) in function.parameters().into_iter().enumerate() {
-        let text = |list: &[Value]| list.get(index).map(|s| s.metadata_text()).unwrap_or_default();
+    for (index, parameter) in (0..).zip(function.params()) {
+        let text = |list: &[Value]| {
+            list.get(index as usize)
+                .map(|entry| entry.metadata_text().into_owned())
+                .unwrap_or_default()
+        };
         let refuse = |problem: &str| {
             let (name, kernel) = (text(&names), function.name());
             Error(format!("the argument '{name}' of the kernel '{kernel}' {problem}"))
         };
         let ty = parameter.ty();
-        let (kind, size, align) = if let Some((ty, align)) = function.copied_parameter(index) {
-            (ArgumentKind::Value, module.size_of(ty), align.max(STRUCT_ALIGN).into())
+        let (kind, size, align) = if let Some(ty) = function.param_by_value(index) {
+            (ArgumentKind::Value, unit.stride(ty), struct_align(function, index).into())
         } else if ty.is_opaque(c"spirv.Image") {
             let image = image_kind(&text(&base_types), &text(&accesses));
             let image = image.ok_or_else(|| refuse("has an unsupported image type"))?;
@@ -92,12 +100,12 @@ fn arguments(module: &Module, function: Value) -> Result<Vec<Argument>, Error> {
         } else {
             let kind = match ty.space() {
                 None => ArgumentKind::Value,
-                Some(Space::Global) => ArgumentKind::GlobalPointer,
-                Some(Space::Constant) => ArgumentKind::ConstantPointer,
-                Some(Space::Local) => ArgumentKind::LocalPointer,
+                Some(space::GLOBAL) => ArgumentKind::GlobalPointer,
+                Some(space::CONSTANT) => ArgumentKind::ConstantPointer,
+                Some(space::LOCAL) => ArgumentKind::LocalPointer,
                 Some(_) => return Err(refuse("points to memory that the host cannot supply")),
             };
-            (kind, module.size_of(ty), module.align_of(ty).into())
+            (kind, unit.stride(ty), unit.natural_align(ty).into())
         };
 
         let offset = end.next_multiple_of(align);
@@ -138,39 +146,36 @@ fn image_kind(type_name: &str, access: &str) -> Option<ArgumentKind> {
     Some(ArgumentKind::Image(shape, access))
 }
 
-fn sizes(function: Value, attribute: &str) -> Option<[u32; 3]> {
-    let operands = function.metadata(attribute)?.into_iter();
-    let sizes: Vec<_> = operands.filter_map(|size| Some(size.as_integer()? as u32)).collect();
+fn sizes<'m>(unit: Unit<'m>, function: Value<'m>, attribute: &str) -> Option<[u32; 3]> {
+    let operands = unit.function_metadata(function, attribute)?.into_iter();
+    let sizes: Vec<_> = operands.filter_map(|size| Some(size.as_signed()? as u32)).collect();
     sizes.try_into().ok()
 }
 
-fn attributes(function: Value) -> String {
+fn attributes<'m>(unit: Unit<'m>, function: Value<'m>) -> String {
     let mut spelled = Vec::new();
     for attribute in ["reqd_work_group_size", "work_group_size_hint"] {
-        if let Some([x, y, z]) = sizes(function, attribute) {
+        if let Some([x, y, z]) = sizes(unit, function, attribute) {
             spelled.push(format!("{attribute}({x},{y},{z})"));
         }
     }
-    spelled.extend(hinted_type(function).map(|name| format!("vec_type_hint({name})")));
+    spelled.extend(hinted_type(unit, function).map(|name| format!("vec_type_hint({name})")));
     spelled.join(" ")
 }
 
-fn hinted_type(function: Value) -> Option<String> {
-    let [example, signed] = function.metadata("vec_type_hint")?.try_into().ok()?;
-    let (element, length) = match example.ty().vector() {
-        Some((element, length)) => (element, length.to_string()),
-        None => (example.ty(), String::new()),
+fn hinted_type<'m>(unit: Unit<'m>, function: Value<'m>) -> Option<String> {
+    let [example, signed] = unit.function_metadata(function, "vec_type_hint")?.try_into().ok()?;
+    let (ty, is_float) = (example.ty(), example.ty().element().is_float());
+    let sign = if !is_float && signed.is_zero() { "u" } else { "" };
+    let name = match (is_float, ty.element_bits()?) {
+        (false, 8) => "char",
+        (false, 16) => "short",
+        (false, 32) => "int",
+        (false, _) => "long",
+        (true, 16) => "half",
+        (true, 32) => "float",
+        (true, _) => "double",
     };
-    let sign = if element.int_bits().is_some() && signed.as_integer()? == 0 { "u" } else { "" };
-    let name = match (element.int_bits(), element.float_bits()) {
-        (Some(8), _) => "char",
-        (Some(16), _) => "short",
-        (Some(32), _) => "int",
-        (Some(64), _) => "long",
-        (_, Some(16)) => "half",
-        (_, Some(32)) => "float",
-        (_, Some(64)) => "double",
-        _ => return None,
-    };
+    let length = if ty.is_vector() { ty.lanes().to_string() } else { String::new() };
     Some(format!("{sign}{name}{length}"))
 }

@@ -2,17 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::Value;
+use crate::handle::Value;
 
 /// Looks into each function or variable once, and only when it is reached.
 #[derive(Default)]
-pub(crate) struct References {
-    direct: FxHashMap<Value, Vec<Value>>,
+pub(crate) struct References<'m> {
+    direct: FxHashMap<Value<'m>, Vec<Value<'m>>>,
 }
 
-impl References {
+impl<'m> References<'m> {
     /// `root` and all functions and variables that it can reach, in an order that the code decides.
-    pub fn reached_from(&mut self, root: Value) -> Vec<Value> {
+    pub fn reached_from(&mut self, root: Value<'m>) -> Vec<Value<'m>> {
         let mut reached = vec![root];
         let mut seen = FxHashSet::from_iter([root]);
         let mut next = 0;

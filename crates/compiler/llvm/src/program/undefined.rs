@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Library, References};
 use crate::Module;
-use crate::edit::Value;
 use crate::error::take_message;
+use crate::handle::{Unit, Value, ValueKind};
 
 /// The functions that Clang calls and that this crate rewrites.
 const REWRITTEN: &[&str] = &["printf", "__translate_sampler_initializer"];
@@ -16,7 +16,7 @@ const REWRITTEN: &[&str] = &["printf", "__translate_sampler_initializer"];
 pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
     let mut references = References::default();
     let mut seen = FxHashSet::default();
-    let kernels = module.definitions().filter(|function| function.is_kernel());
+    let kernels = Unit::of(module).kernels();
     let reached = kernels.flat_map(|kernel| references.reached_from(kernel));
 
     let mut diagnostics = Vec::new();
@@ -24,10 +24,12 @@ pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
         if symbol.is_declaration() && !is_supplied(symbol, library) {
             let kind = if symbol.is_function() { "function" } else { "variable" };
             let message = format!("the {kind} '{}' is not defined", demangle(&symbol.name()));
-            let first_use = symbol.users().into_iter().rfind(|user| user.opcode().is_some());
+            let first_use = symbol.users().into_iter().rfind(|user| user.is_instruction());
             diagnostics.push(diagnostic(first_use, &message));
         } else if symbol.is_function() {
-            let is_assembly = |call: &Value| call.callee().is_some_and(Value::is_assembly);
+            let is_assembly = |call: &Value| {
+                call.called().map(Value::kind) == Some(ValueKind::LLVMInlineAsmValueKind)
+            };
             if let Some(call) = symbol.instructions().find(is_assembly) {
                 diagnostics.push(diagnostic(Some(call), "inline assembly is not supported"));
             }
@@ -43,8 +45,8 @@ fn is_supplied(symbol: Value, library: Library) -> bool {
 }
 
 fn diagnostic(instruction: Option<Value>, message: &str) -> String {
-    match instruction.and_then(Value::source_position) {
-        Some(position) => format!("{position}: error: {message}"),
+    match instruction.and_then(Value::source_line) {
+        Some((file, line)) => format!("{file}:{line}: error: {message}"),
         None => format!("error: {message}"),
     }
 }
