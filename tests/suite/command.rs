@@ -136,8 +136,9 @@ fn devices_lists_what_opencl_reports() {
 #[test]
 fn compile_reaches_the_compiler() {
     let mut command = heddle(&dist(), &["compile"]);
-    command.arg(suite_file("../../examples/demo.cl")).args(["--emit", "asm"]);
-    assert!(run(&mut command).stdout.contains("julia"));
+    command.arg(suite_file("../../examples/demo.cl")).args(["--emit", "asm", "--explain"]);
+    let printed = run(&mut command).stdout;
+    assert!(printed.contains("\tret") && printed.contains("demo.cl:"), "{printed}");
 }
 
 #[test]
