@@ -39,7 +39,7 @@ unsafe impl Send for Buffer {}
 unsafe impl Sync for Buffer {}
 
 pub(crate) fn allocate(size: usize) -> Option<Box<dyn Allocation>> {
-    Some(Box::new(if size < HUGE_PAGE { on_heap(size)? } else { on_pages(size)? }))
+    Some(Box::new(if size < HUGE_PAGE / 2 { on_heap(size)? } else { on_pages(size)? }))
 }
 
 pub(crate) fn borrow(start: NonNull<u8>) -> Box<dyn Allocation> {
@@ -48,22 +48,30 @@ pub(crate) fn borrow(start: NonNull<u8>) -> Box<dyn Allocation> {
 
 /// Aligns by hand, since `malloc` is faster than `memalign` and reuses freed blocks better.
 fn on_heap(size: usize) -> Option<Buffer> {
-    let layout = Layout::array::<u8>(size.next_multiple_of(MEMORY_ALIGN) + MEMORY_ALIGN).ok()?;
-    // SAFETY: the layout is not empty, and has room for the alignment.
+    // The heap would start all its larger blocks at one place in a page.
+    let (span, place) =
+        if size < STAGGER_SPAN { (MEMORY_ALIGN, 0) } else { (PAGE, next_stagger()) };
+    let layout = Layout::array::<u8>(size.next_multiple_of(MEMORY_ALIGN) + span).ok()?;
+    // SAFETY: the layout is not empty, and has room to move the start within `span`.
     unsafe {
         let block = NonNull::new(alloc::alloc(layout))?;
-        let start = block.add(block.align_offset(MEMORY_ALIGN));
+        let start = block.add(place.wrapping_sub(block.addr().get()) % span);
         Some(Buffer { start, source: Source::Heap(block, layout) })
     }
 }
 
 fn on_pages(size: usize) -> Option<Buffer> {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let stagger = COUNT.fetch_add(STAGGER_STEP, Ordering::Relaxed) % STAGGER_SPAN;
     let size = size.checked_add(STAGGER_SPAN + PAGE)?;
+    // A huge page that is half used costs less to touch than the small pages in its place.
+    let size = size.max(size.checked_add(HUGE_PAGE / 2)? / HUGE_PAGE * HUGE_PAGE);
     let mapping = take_spare(size).or_else(|| Mapping::huge(size))?;
-    let start = NonNull::new(mapping.start().wrapping_add(stagger))?;
+    let start = NonNull::new(mapping.start().wrapping_add(next_stagger()))?;
     Some(Buffer { start, source: Source::Pages(Some(mapping)) })
+}
+
+fn next_stagger() -> usize {
+    static TOTAL: AtomicUsize = AtomicUsize::new(0);
+    TOTAL.fetch_add(STAGGER_STEP, Ordering::Relaxed) % STAGGER_SPAN
 }
 
 fn take_spare(size: usize) -> Option<Mapping> {

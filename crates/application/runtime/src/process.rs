@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Once};
-use std::{env, fmt};
+use std::{env, fmt, hint, thread};
 
 use rustix::time::{ClockId, clock_gettime};
 
@@ -10,6 +10,24 @@ use rustix::time::{ClockId, clock_gettime};
 pub fn now() -> u64 {
     let time = clock_gettime(ClockId::Monotonic);
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// Waits without sleeping. Returns false if the time passes first.
+pub fn spin_until(limit_ns: u64, done: impl Fn() -> bool) -> bool {
+    /// After this long, the thread gives way to any other that wants its core.
+    const GREEDY_NS: u64 = 20_000;
+    if done() {
+        return true;
+    }
+    let start = now();
+    while !done() {
+        match now() - start {
+            spent if spent > limit_ns => return false,
+            spent if spent > GREEDY_NS => thread::yield_now(),
+            _ => hint::spin_loop(),
+        }
+    }
+    true
 }
 
 /// Whether `HEDDLE_LOG` asks for messages.

@@ -5,15 +5,13 @@ pub(super) use std::sync::{Condvar, Mutex, MutexGuard, atomic};
 pub(super) use std::thread::{Thread, current, park};
 pub(super) use std::thread_local;
 use std::time::{Duration, Instant};
-use std::{hint, io, ptr, thread};
+use std::{io, ptr, thread};
 
-use heddle_runtime::now;
+pub(super) use heddle_runtime::spin_until;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 /// The application's callbacks and native kernels run on it.
 const STACK_BYTES: usize = 8 << 20;
-/// After this many nanoseconds, a spinning thread gives way to any other that wants its core.
-const GREEDY_NS: u64 = 20_000;
 
 /// The signals that workers leave as the application has them: faults, which would be fatal if
 /// blocked, and those with which garbage collectors stop a thread that has run a callback.
@@ -27,22 +25,6 @@ const UNTOUCHED_SIGNALS: [libc::c_int; 8] = [
     libc::SIGPWR,
     libc::SIGXCPU,
 ];
-
-/// Returns false if the time passes first.
-pub(super) fn spin_until(limit_ns: u64, done: impl Fn() -> bool) -> bool {
-    if done() {
-        return true;
-    }
-    let start = now();
-    while !done() {
-        match now() - start {
-            spent if spent > limit_ns => return false,
-            spent if spent > GREEDY_NS => thread::yield_now(),
-            _ => hint::spin_loop(),
-        }
-    }
-    true
-}
 
 /// Returns false if the time passes first. Whoever makes `done` true unparks this thread.
 pub(super) fn park_until(limit: Duration, done: impl Fn() -> bool) -> bool {

@@ -59,11 +59,12 @@ struct State {
     /// The lane that holds the command.
     lane: Option<Task>,
     /// The lanes that this event owns.
-    blocked: SmallVec<[Task; 1]>,
+    blocked: Lanes,
     callbacks: Vec<(Stage, Callback)>,
     has_sleepers: bool,
 }
 
+pub(super) type Lanes = SmallVec<[Task; 1]>;
 type Callback = Box<dyn FnOnce(Status) + Send>;
 
 impl Status {
@@ -119,8 +120,15 @@ impl Event {
 
     /// Ends a user event. Returns false if it had ended already.
     pub fn resolve(&self, outcome: Result<(), i32>) -> bool {
-        let calls = (!self.is_stranded()).then(|| self.finish(outcome.map_err(Fault::User)));
-        calls.flatten().map(|calls| callbacks::run(calls, None)).is_some()
+        if self.is_stranded() {
+            return false;
+        }
+        let Some((released, calls)) = self.finish(outcome.map_err(Fault::User)) else {
+            return false;
+        };
+        released.iter().for_each(Task::pass_on);
+        callbacks::run(calls, None);
+        true
     }
 
     /// Calls back once, under no lock, when the event reaches `stage` or fails.
@@ -207,8 +215,9 @@ impl Event {
         state.advance(Status::Running)
     }
 
-    /// Returns the callbacks that are due, or `None` if the event had finished already.
-    pub(super) fn finish(&self, outcome: Result<(), Fault>) -> Option<Vec<Call>> {
+    /// Returns the lanes that the caller now owns and the callbacks that are due, or `None` if the
+    /// event had finished already.
+    pub(super) fn finish(&self, outcome: Result<(), Fault>) -> Option<(Lanes, Vec<Call>)> {
         let mut state = lock(&self.0.state);
         if state.status.outcome().is_some() {
             return None;
@@ -225,8 +234,7 @@ impl Event {
         if has_sleepers {
             self.0.wake_sleepers.notify_all();
         }
-        blocked.iter().for_each(Task::pass_on);
-        Some(calls)
+        Some((blocked, calls))
     }
 }
 

@@ -1,26 +1,31 @@
 //! Lanes: commands that run one after another.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::callbacks;
-use super::event::Event;
+use super::event::{Event, Lanes};
 use super::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use super::sync::{Mutex, MutexGuard, lock};
+use super::sync::{Mutex, MutexGuard, lock, spin_until};
 use crate::{Command, Device, Fault, generation, log};
 
 /// An idle lane keeps room for this many commands.
 const KEPT_CAPACITY: usize = 256;
+/// How many nanoseconds a brief command may wait for those before it, to then run in place.
+const PATIENCE_NS: u64 = 4_000;
 
 /// A handle to a lane. A device is offered one whose first command can run.
 #[derive(Clone)]
 pub struct Task(Arc<Lane>);
 
 struct Lane {
-    state: Mutex<State>,
+    entries: Mutex<VecDeque<Entry>>,
+    /// Changes only while `entries` is locked.
+    owned: AtomicBool,
+    /// A queued command has run since a brief one last looked.
+    moving: AtomicBool,
     home: Arc<Home>,
     generation: AtomicU32,
 }
@@ -31,12 +36,6 @@ pub(super) struct Home {
     pub(super) profiling: bool,
     /// A command could not run, and no call has reported it yet.
     pub(super) faulted: AtomicBool,
-}
-
-#[derive(Default)]
-struct State {
-    entries: VecDeque<Entry>,
-    owned: bool,
 }
 
 struct Entry {
@@ -60,15 +59,20 @@ pub(super) struct After<'a> {
 
 impl After<'_> {
     fn are_met(self) -> bool {
-        self.required.iter().all(|event| event.outcome() == Some(Ok(())))
-            && self.earlier.iter().all(Event::is_finished)
+        self.required.iter().chain(self.earlier).all(Event::is_finished)
+            && self.required.iter().all(|event| event.outcome() == Some(Ok(())))
     }
 }
 
 impl Task {
     pub(super) fn new(home: Arc<Home>) -> Self {
-        let generation = AtomicU32::new(generation());
-        Self(Arc::new(Lane { state: Mutex::default(), home, generation }))
+        Self(Arc::new(Lane {
+            entries: Mutex::default(),
+            owned: AtomicBool::new(false),
+            moving: AtomicBool::new(false),
+            home,
+            generation: AtomicU32::new(generation()),
+        }))
     }
 
     /// Tells lanes apart for as long as both exist. It is never 0.
@@ -76,17 +80,20 @@ impl Task {
         Arc::as_ptr(&self.0).addr()
     }
 
-    /// Runs commands until the lane is empty or has to wait.
-    pub fn run(self) {
-        self.run_until(|| false);
+    /// Runs commands until the lane is empty or has to wait, and goes on with any lane that was
+    /// waiting for the last of them.
+    pub fn run(mut self) {
+        while let Some(successor) = self.run_until(|| false) {
+            self = successor;
+        }
     }
 
     pub(super) fn new_event(&self) -> Event {
         Event::queued(self.clone(), self.0.home.profiling)
     }
 
-    pub(super) fn is_idle(&self) -> Result<bool, Fault> {
-        Ok(!self.enter()?.owned)
+    pub(super) fn is_idle(&self) -> bool {
+        !self.0.owned.load(Ordering::Acquire)
     }
 
     /// Adds a command. If nothing is in its way, and it is brief or the caller would only wait for
@@ -98,57 +105,69 @@ impl Task {
         event: Option<&Event>,
         blocking: bool,
     ) -> Result<(), Fault> {
-        let run_here = (blocking || command.is_brief(self.0.home.device))
-            && after.are_met()
-            && !callbacks::in_progress();
-        let mut state = self.enter()?;
-        let became_owner = !mem::replace(&mut state.owned, true);
+        let eager = (blocking || command.is_brief(self.0.home.device)) && !callbacks::in_progress();
+        if eager && !blocking {
+            self.let_backlog_clear(after);
+        }
+        let run_here = eager && after.are_met();
+        let mut entries = self.enter()?;
+        let became_owner = self.is_idle();
+        self.0.owned.store(true, Ordering::Relaxed);
         if became_owner && run_here {
-            drop(state);
-            if self.perform(Ok(command), event) {
-                self.pass_on();
+            drop(entries);
+            if let Some(released) = self.perform(Ok(command), event) {
+                released.iter().chain([self]).for_each(Self::pass_on);
             }
             return Ok(());
         }
         let event = event.cloned().or_else(|| blocking.then(|| self.new_event()));
         let awaited = event.clone().filter(|_| blocking);
-        state.entries.push_back(Entry {
+        entries.push_back(Entry {
             command,
             event,
             after: after.required.iter().chain(after.earlier).cloned().collect(),
             required: after.required.len(),
             doomed: false,
         });
-        drop(state);
+        drop(entries);
         if became_owner {
             self.pass_on();
         }
         awaited.map_or(Ok(()), |event| event.wait())
     }
 
-    /// Locks the lane. In the child of a fork, only a lane that was idle can be used again.
-    fn enter(&self) -> Result<MutexGuard<'_, State>, Fault> {
-        if self.0.generation.load(Ordering::Relaxed) == generation() {
-            return Ok(lock(&self.0.state));
+    /// Queueing a brief command costs more than running it, so a worker that once falls behind a
+    /// stream of them would never catch up, unless the stream pauses for it.
+    fn let_backlog_clear(&self, after: After) {
+        if self.0.moving.load(Ordering::Relaxed) {
+            self.0.moving.store(false, Ordering::Relaxed);
+            spin_until(PATIENCE_NS, || self.is_idle() && after.are_met());
         }
-        let idle = self.0.state.try_lock().ok().filter(|state| !state.owned);
-        let state = idle.ok_or(Fault::Forked)?;
+    }
+
+    /// Locks the lane. In the child of a fork, only a lane that was idle can be used again.
+    fn enter(&self) -> Result<MutexGuard<'_, VecDeque<Entry>>, Fault> {
+        if self.0.generation.load(Ordering::Relaxed) == generation() {
+            return Ok(lock(&self.0.entries));
+        }
+        let idle = self.0.entries.try_lock().ok().filter(|_| self.is_idle());
+        let entries = idle.ok_or(Fault::Forked)?;
         self.0.generation.store(generation(), Ordering::Relaxed);
-        Ok(state)
+        Ok(entries)
     }
 
     /// Gives up the caller's ownership.
     pub(super) fn pass_on(&self) {
-        if self.settle(&mut lock(&self.0.state)) {
+        if self.settle(&mut lock(&self.0.entries)) {
             self.0.home.device.offer(self.clone());
         }
     }
 
     /// Returns whether the first command can run. If not, the caller no longer owns the lane.
-    fn settle(&self, state: &mut State) -> bool {
-        let Some(entry) = state.entries.front_mut() else {
-            state.owned = false;
-            state.entries.shrink_to(KEPT_CAPACITY);
+    fn settle(&self, entries: &mut VecDeque<Entry>) -> bool {
+        let Some(entry) = entries.front_mut() else {
+            self.0.owned.store(false, Ordering::Release);
+            entries.shrink_to(KEPT_CAPACITY);
             return false;
         };
         while let Some(event) = entry.after.last() {
@@ -160,22 +179,28 @@ impl Task {
         true
     }
 
-    fn run_until(&self, done: impl Fn() -> bool) {
+    /// Ends the caller's ownership. It may instead come to own a lane that the last command released.
+    fn run_until(&self, done: impl Fn() -> bool) -> Option<Self> {
+        let mut successor = None;
         while !done() {
-            let mut state = lock(&self.0.state);
-            let ready = self.settle(&mut state);
-            let Some(entry) = state.entries.pop_front_if(|_| ready) else { return };
-            drop(state);
+            let mut entries = lock(&self.0.entries);
+            let ready = self.settle(&mut entries);
+            let Some(entry) = entries.pop_front_if(|_| ready) else { return successor };
+            drop(entries);
+            successor.iter().for_each(Self::pass_on);
             let command = (!entry.doomed).then_some(entry.command).ok_or(Fault::Dependency);
-            if !self.perform(command, entry.event.as_ref()) {
-                return;
-            }
+            let mut released = self.perform(command, entry.event.as_ref())?;
+            self.0.moving.store(true, Ordering::Relaxed);
+            successor = released.pop();
+            released.iter().for_each(Self::pass_on);
         }
         self.pass_on();
+        successor
     }
 
-    /// Runs or fails one command. Returns whether the caller still owns the lane.
-    fn perform(&self, command: Result<Command, Fault>, event: Option<&Event>) -> bool {
+    /// Runs or fails one command. Returns the lanes that the caller now owns besides this one, or
+    /// `None` if a callback had to give this one up.
+    fn perform(&self, command: Result<Command, Fault>, event: Option<&Event>) -> Option<Lanes> {
         let home = &*self.0.home;
         let outcome = command.and_then(|command| {
             if let Some(event) = event {
@@ -187,23 +212,25 @@ impl Task {
                 Fault::OutOfResources
             })
         });
-        match event.and_then(|event| event.finish(outcome)) {
-            Some(calls) if !calls.is_empty() => callbacks::run(calls, Some(self.clone())).is_some(),
-            _ => true,
+        let (released, calls) = event.and_then(|event| event.finish(outcome)).unwrap_or_default();
+        if calls.is_empty() {
+            return Some(released);
         }
+        released.iter().for_each(Self::pass_on);
+        callbacks::run(calls, Some(self.clone())).map(|_| Lanes::new())
     }
 
     /// The event that the first command still waits for.
     pub(super) fn blocker(&self) -> Option<Event> {
-        let state = lock(&self.0.state);
-        state.entries.front()?.after.last().filter(|event| event.outcome().is_none()).cloned()
+        let entries = lock(&self.0.entries);
+        entries.front()?.after.last().filter(|event| event.outcome().is_none()).cloned()
     }
 
     /// Works towards `goal`, an event of this lane. Returns false if the caller had better sleep.
     pub(super) fn help_until(&self, goal: &Event) -> bool {
         let (device, done) = (self.0.home.device, || goal.is_finished());
         if device.reclaim(self) {
-            self.run_until(done);
+            self.run_until(done).iter().for_each(Self::pass_on);
             return true;
         }
         device.assist(self, &done);

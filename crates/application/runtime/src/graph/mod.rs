@@ -7,8 +7,8 @@
 //! - the event that its first command waits for; or
 //! - the device, to which it has been offered as a [`Task`].
 //!
-//! A finished event offers its lanes to the device and never runs them, so chains of any length use
-//! no stack. A thread that waits takes lanes back from the device and runs them itself.
+//! The lanes of a finished event go to the device, or to the loop of the thread that finished it, so
+//! chains of any length use no stack. A thread that waits takes lanes back and runs them itself.
 //!
 //! The lock order is queue, lane, event. No lock is held while a command, a callback or the device
 //! is called.
@@ -30,6 +30,14 @@ mod sync {
     pub(super) use shuttle::{sync::*, thread_local};
     #[cfg(not(test))]
     pub(super) use std::{sync::*, thread_local};
+
+    #[cfg(not(test))]
+    pub(super) use crate::spin_until;
+
+    #[cfg(test)]
+    pub(super) fn spin_until(_: u64, done: impl Fn() -> bool) -> bool {
+        done()
+    }
 
     /// No code that can panic runs under these locks, so poison says nothing.
     pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -27,11 +27,11 @@ pub struct Mode {
 #[derive(Clone)]
 pub struct Queue {
     home: Arc<Home>,
-    lanes: Lanes,
+    lanes: Layout,
 }
 
 #[derive(Clone)]
-enum Lanes {
+enum Layout {
     One(Task),
     OnePerCommand(Arc<Mutex<Unordered>>),
 }
@@ -47,8 +47,8 @@ impl Queue {
     pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
         let home = Arc::new(Home { device, profiling, faulted: AtomicBool::new(false) });
         let lanes = match order {
-            Order::InOrder => Lanes::One(Task::new(home.clone())),
-            Order::OutOfOrder => Lanes::OnePerCommand(Arc::default()),
+            Order::InOrder => Layout::One(Task::new(home.clone())),
+            Order::OutOfOrder => Layout::OnePerCommand(Arc::default()),
         };
         Self { home, lanes }
     }
@@ -62,13 +62,13 @@ impl Queue {
     ) -> Result<Option<Event>, Error> {
         command.assert_in_bounds();
         let event = match &self.lanes {
-            Lanes::One(lane) => {
+            Layout::One(lane) => {
                 let event = mode.event.then(|| lane.new_event());
                 let after = After { required: after, earlier: &[] };
                 lane.submit(command, after, event.as_ref(), mode.blocking)?;
                 event
             }
-            Lanes::OnePerCommand(unordered) => {
+            Layout::OnePerCommand(unordered) => {
                 let lane = Task::new(self.home.clone());
                 let event = lane.new_event();
                 let earlier = lock(unordered).add(&command, after.is_empty(), &event);
@@ -86,7 +86,7 @@ impl Queue {
     /// Waits for every command so far. One that failed because of its wait list is no error here.
     pub fn finish(&self) -> Result<(), Error> {
         match &self.lanes {
-            Lanes::One(lane) if lane.is_idle()? => self.report_fault(),
+            Layout::One(lane) if lane.is_idle() => self.report_fault(),
             _ => {
                 self.enqueue(Command::Marker, &[], Mode { blocking: true, event: false }).map(drop)
             }
