@@ -110,9 +110,7 @@ impl<'a> Generation<'a> {
         entry: FunctionId,
     ) -> Result<Module<'c>, Error> {
         let mut native = machine.new_module(context);
-        let emit =
-            if module.functions[entry].name == ENTRY { llvm::emit } else { llvm::emit_routine };
-        emit(module, entry, self.target, &native).fail_as(Failure::Compiler)?;
+        llvm::emit(module, entry, self.target, &native).fail_as(Failure::Compiler)?;
         if cfg!(debug_assertions) {
             native.verify().fail_as(Failure::Compiler)?;
         }

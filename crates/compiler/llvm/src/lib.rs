@@ -15,7 +15,7 @@ mod program;
 
 pub use clang::{OPENCL_HEADER, SourceFile, SourceFiles, Translation, translate};
 pub use context::Context;
-pub use emit::{EmitError, emit, emit_routine, prepare_vectors};
+pub use emit::{EmitError, emit, prepare_vectors};
 pub use error::Error;
 pub use import::{ImportError, import};
 pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};

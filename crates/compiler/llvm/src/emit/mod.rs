@@ -42,21 +42,9 @@ pub fn emit(
     target: Target,
     into: &Module,
 ) -> Result<(), EmitError> {
-    emit_routine(module, entry, target, into)?;
     let unit = Unit::of(into);
-    describe_entry(unit, unit.defined_functions().next().expect("the entry point comes first"));
-    Ok(())
-}
-
-/// As [`emit`], for an `entry` with any parameters.
-pub fn emit_routine(
-    module: &ir::Module,
-    entry: FunctionId,
-    target: Target,
-    into: &Module,
-) -> Result<(), EmitError> {
-    let mut symbols = Symbols::new(Unit::of(into), module, entry);
-    symbols.function(entry);
+    let mut symbols = Symbols::new(unit, module, entry);
+    describe_entry(unit, symbols.function(entry));
     while let Some((source, function)) = symbols.next_function() {
         Emitter::run(&mut symbols, target, source, function)?;
     }
