@@ -147,7 +147,7 @@ pub const CASES: &[Case] = &[
     case("half_divide(x, y)", Relaxed, |a| a.x / a.y),
     case("half_sin(fmod(x, 65536))", Relaxed, |a| (a.x % 65536u32).sin()),
     case("half_cos(fmod(x, 65536))", Relaxed, |a| (a.x % 65536u32).cos()),
-    case("half_tan(fmod(x, 65536))", Relaxed, |a| (a.x % 65536u32).tan()),
+    case("half_tan(x)", Relaxed, |a| a.x.tan()),
 ];
 
 fn exactly(value: impl Into<f64>) -> Float {

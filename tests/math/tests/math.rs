@@ -148,6 +148,15 @@ fn sine_and_cosine_never_pass_one() {
 }
 
 #[test]
+fn relaxed_sine_and_cosine_are_bounded_outside_their_range() {
+    let cl = Context::new();
+    let mut inputs = inputs(Format::FLOAT, SEEDED_INPUTS);
+    inputs.retain(|input| input[0].is_finite());
+    let expression = "fabs(half_sin(x)) <= 1 && fabs(half_cos(x)) <= 1";
+    assert_eq!(evaluate(&cl, expression, Format::FLOAT, 1, &inputs), vec![1.0; inputs.len()]);
+}
+
+#[test]
 fn native_forms_give_what_half_forms_do() {
     let cl = Context::new();
     let inputs = inputs(Format::FLOAT, 200);

@@ -4,14 +4,13 @@
 #include "angle.h"
 
 #for P in half native
-#for F in exp exp2 exp10 log log2 log10 sqrt rsqrt
+#for F in exp exp2 exp10 log log2 log10 sqrt rsqrt tan
 BUILTIN float $P_$F(float x) { return $F(x); }
 #endfor
 
-// Huge angles are outside the range of these forms.
+// Huge angles are outside the range of these forms, and give some value from -1 to 1.
 BUILTIN float $P_sin(float x) { return near_sin(x); }
 BUILTIN float $P_cos(float x) { return near_cos(x); }
-BUILTIN float $P_tan(float x) { return tangent_of(near_angle(x)); }
 
 BUILTIN float $P_recip(float x) { return 1 / x; }
 BUILTIN float $P_divide(float x, float y) { return x / y; }
