@@ -56,8 +56,14 @@ static void arguments(cl_program program) {
     EQUAL(run(kernel, 1, NULL, XYZ(4, 1, 1), NULL), CL_INVALID_KERNEL_ARGS);
 }
 
-static void argument_queries(cl_program program) {
-    cl_kernel kernel = MAKE(clCreateKernel, program, "add");
+static void argument_queries(cl_program plain) {
+    cl_kernel kernel = MAKE(clCreateKernel, plain, "add");
+    EQUAL(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL),
+          CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+
+    cl_program program = program_of(source);
+    OK(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    kernel = MAKE(clCreateKernel, program, "add");
     EQUAL(INFO(cl_uint, clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS), 3);
     SAME_BYTES(TEXT(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_NAME), "step");
     SAME_BYTES(TEXT(clGetKernelArgInfo, kernel, 2, CL_KERNEL_ARG_TYPE_NAME), "float4*");

@@ -31,6 +31,7 @@ impl FromC for Events<'_> {
 
 impl Events<'_> {
     /// Whether the call returns only when the command has ended.
+    #[inline]
     pub fn blocking(self, is_blocking: bool) -> Self {
         Self { is_blocking, ..self }
     }

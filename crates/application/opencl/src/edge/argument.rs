@@ -23,6 +23,7 @@ pub trait FromC: Sized {
     ///
     /// # Safety
     /// As for `from_c`, and the result is not kept past the call.
+    #[inline]
     unsafe fn context(_raw: Self::C) -> Option<Handle<'static, Context>> {
         None
     }
@@ -128,6 +129,7 @@ pub struct List<'a, T> {
 }
 
 impl<'a, T> List<'a, T> {
+    #[inline]
     pub fn is_null(&self) -> bool {
         self.start.is_null()
     }
@@ -177,6 +179,7 @@ pub struct Host<'a, P = *const c_void>(List<'a, u8>, PhantomData<P>);
 pub type HostMut<'a> = Host<'a, *mut c_void>;
 
 impl<'a, P> Host<'a, P> {
+    #[inline]
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }

@@ -56,6 +56,7 @@ impl Drop for Header {
 impl<T> Deref for Object<T> {
     type Target = T;
 
+    #[inline]
     fn deref(&self) -> &T {
         &self.value
     }
@@ -71,11 +72,13 @@ impl<T: Kind> Shared<T> {
         Self(Arc::new(Object { header, value }))
     }
 
+    #[inline]
     pub fn handle(&self) -> Handle<'_, T> {
         // SAFETY: an `Arc` is not null.
         Handle(unsafe { NonNull::new_unchecked(Arc::as_ptr(&self.0).cast_mut()) }, PhantomData)
     }
 
+    #[inline]
     pub fn raw(&self) -> *mut c_void {
         self.handle().raw()
     }
@@ -96,6 +99,7 @@ impl<T> Clone for Shared<T> {
 impl<T> Deref for Shared<T> {
     type Target = T;
 
+    #[inline]
     fn deref(&self) -> &T {
         &self.0
     }
@@ -122,15 +126,18 @@ impl<'a, T: Kind> Handle<'a, T> {
         (tag == T::TAG).then_some(Self(header.cast(), PhantomData))
     }
 
+    #[inline]
     pub fn raw(self) -> *mut c_void {
         self.0.as_ptr().cast()
     }
 
     /// The value, for as long as the handle could be used.
+    #[inline]
     pub fn get(self) -> &'a T {
         self.object()
     }
 
+    #[inline]
     fn object(self) -> &'a Object<T> {
         // SAFETY: the object lives for `'a`.
         unsafe { self.0.as_ref() }
@@ -190,6 +197,7 @@ impl<T> Clone for Handle<'_, T> {
 impl<T> Copy for Handle<'_, T> {}
 
 impl<T> PartialEq for Handle<'_, T> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
@@ -198,6 +206,7 @@ impl<T> PartialEq for Handle<'_, T> {
 impl<T: Kind> Deref for Handle<'_, T> {
     type Target = T;
 
+    #[inline]
     fn deref(&self) -> &T {
         self.get()
     }

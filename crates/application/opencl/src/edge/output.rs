@@ -19,6 +19,7 @@ impl<T> Out<'_, T> {
         Self(place, PhantomData)
     }
 
+    #[inline]
     pub fn is_wanted(&self) -> bool {
         !self.0.is_null()
     }

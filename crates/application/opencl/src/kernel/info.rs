@@ -48,7 +48,6 @@ fn work_group_info(
     }
 }
 
-/// The answers are there whether or not the program was built with `-cl-kernel-arg-info`.
 #[cl_entry(clGetKernelArgInfo)]
 fn argument_info(
     kernel: Handle<Kernel>,
@@ -57,6 +56,13 @@ fn argument_info(
     out: InfoOut,
 ) -> ClResult<()> {
     let argument = kernel.argument(arg_index)?;
+    // Binaries and linked programs always answer, since they may stem from builds that asked.
+    require!(
+        kernel.program.source().is_none()
+            || kernel.executable.binary().options.iter().any(|word| word == "-cl-kernel-arg-info"),
+        CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+        "kernel's program was built without -cl-kernel-arg-info"
+    );
     match param_name {
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => out.put(match argument.kind {
             ArgumentKind::GlobalPointer | ArgumentKind::Image(..) => CL_KERNEL_ARG_ADDRESS_GLOBAL,

@@ -64,7 +64,7 @@ impl Program {
         Shared::new(Self { origin, build: Mutex::default(), context: context.share() })
     }
 
-    fn source(&self) -> Option<&[u8]> {
+    pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             Origin::Source(source) => Some(source),
             Origin::Binary(_) | Origin::Link => None,
