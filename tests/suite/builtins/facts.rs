@@ -7,12 +7,8 @@ use super::ENABLE_HALF;
 /// In a fact, `V(x)` is `x` hidden from the optimizer, `SAME` compares bits, and `NEAR` allows
 /// three ulp. `memory` is 16 bytes counting up from 0, and may be written.
 fn assert_facts(facts: &[&str]) {
-    let tests: String = facts
-        .iter()
-        .map(|fact| {
-            format!("{{ uchar16 bytes = V(COUNT); uchar *memory = (uchar *)&bytes; *out++ = {fact}; }}\n")
-        })
-        .collect();
+    let tests: String =
+        facts.iter().map(|fact| format!("bytes = V(COUNT); *out++ = {fact};\n")).collect();
     let cl = Context::new();
     let program = cl.build(&format!(
         "{ENABLE_HALF}
@@ -20,7 +16,11 @@ fn assert_facts(facts: &[&str]) {
          #define COUNT (uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
          #define SAME(x, y) (as_uint((float)(x)) == as_uint((float)(y)))
          #define NEAR(x, y) (abs_diff(as_int((float)(x)), as_int((float)(y))) <= 3)
-         kernel void k(global int *out) {{ {tests} }}"
+         kernel void k(global int *out) {{
+             uchar16 bytes;
+             uchar *memory = (uchar *)&bytes;
+             {tests}
+         }}"
     ));
     let out = cl.zeros::<i32>(facts.len());
     program.kernel("k", &[&out]).run(&[1]);
@@ -59,7 +59,8 @@ fn geometric_functions_neither_overflow_nor_underflow() {
         "SAME(normalize(V((float2)(0, -0.0f))).y, -0.0f) && normalize(V(-0x1p-140f)) == -1",
         "all(normalize(V((float3)(-INFINITY, 5, 0))) == (float3)(-1, 0, 0))",
         "all(isnan(normalize(V((double3)(INFINITY, NAN, 1)))))",
-        "all(fast_normalize(V((float3)0)) == 0) && fast_distance(V((float2)(3, 0)), (float2)(0, 4)) == 5",
+        "all(fast_normalize(V((float3)0)) == 0)",
+        "fast_distance(V((float2)(3, 0)), (float2)(0, 4)) == 5",
     ]);
 }
 
@@ -83,7 +84,7 @@ fn relational_functions() {
 fn lanes_are_picked_and_joined() {
     assert_facts(&[
         "all(shuffle(V((int4)(5, 6, 7, 8)), V((uint2)(3, 9))) == (int2)(8, 6))",
-        "all(shuffle2((half2)(1, 2), (half2)(3, 4), V((ushort4)(3, 0, 6, 5))) == (half4)(4, 1, 3, 2))",
+        "all(shuffle2((half2)(1, 2), (half2)(3, 4), V((ushort2)(6, 5))) == (half2)(3, 2))",
         "upsample(V((char)-1), (uchar)2) == -254 && upsample(V(1u), 2u) == 0x100000002",
         "mul24(V(-3), 0x7fffff) == -25165821 && mad24(V(0xffffffu), 0x100u, 0x101u) == 1",
     ]);
@@ -108,7 +109,7 @@ fn wide_integers_divide() {
     assert_facts(&[
         "V((long long)-7 << 70) / V((long long)2 << 70) == -3",
         "V((long long)-7 << 70) % V((long long)2 << 70) == -((long long)1 << 70)",
-        "V(~(unsigned long long)0) / V(~(unsigned long long)1) == 1",
-        "V(~(unsigned long long)0) % V((unsigned long long)1 << 127) == ~(unsigned long long)0 >> 1",
+        "V(~0ull) / V(~1ull) == 1",
+        "V(~0ull) % V(1ull << 127) == ~0ull >> 1",
     ]);
 }

@@ -36,7 +36,8 @@ fn c11_atomics_add_floats_and_elect_one_item() {
         "kernel void k(global atomic_float *sum, global atomic_flag *flag, global atomic_int *won) {
              float seen = atomic_load_explicit(sum, memory_order_relaxed, memory_scope_device);
              while (!atomic_compare_exchange_weak(sum, &seen, seen + 0.5f)) {}
-             if (!atomic_flag_test_and_set(flag)) atomic_fetch_add_explicit(won, 1, memory_order_release);
+             if (!atomic_flag_test_and_set(flag))
+                 atomic_fetch_add_explicit(won, 1, memory_order_release);
          }",
         "-cl-std=CL3.0",
     );

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use heddle_tests::sys::*;
 use heddle_tests::{Context, check};
 
-/// A 2D image over `pixels`, in rows of `width` pixels, for the length of `with`.
+/// Passes `with` the handle of a 2D image that holds `pixels`, and then reads the pixels back.
 fn with_image<R>(
     cl: &Context,
     format: (cl_channel_order, cl_channel_type),
@@ -16,13 +16,14 @@ fn with_image<R>(
     let format =
         cl_image_format { image_channel_order: format.0, image_channel_data_type: format.1 };
     let (host, mut code) = (pixels.as_mut_ptr().cast(), CL_SUCCESS);
-    // SAFETY: zeros are a valid description. Each test gives `pixels` the size of its image, and the
+    // SAFETY: zeros are a valid description, a pitch too small for the width is refused, and the
     // read blocks.
     unsafe {
         let description = cl_image_desc {
             image_type: CL_MEM_OBJECT_IMAGE2D,
             image_width: width,
             image_height: height,
+            image_row_pitch: pixels.len() / height,
             ..std::mem::zeroed()
         };
         let is_srgb = format.image_channel_order == CL_sRGBA;

@@ -1,19 +1,22 @@
 // Copies between global and local memory.
 //
-// One thread runs the whole group, so its first work-item copies everything at once, and waiting is
-// a barrier. Events carry nothing.
+// One thread runs the whole group, so one work-item copies everything at once, and waiting is a
+// barrier. Events carry nothing.
 
-INLINE bool is_first_item(void) { return (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0; }
+INLINE bool is_last(uint axis) { return get_local_id(axis) == get_local_size(axis) - 1; }
+
+// The last one comes after the others, which forgives a missing barrier before the copy.
+INLINE bool is_copier(void) { return is_last(0) && is_last(1) && is_last(2); }
 
 #define COPIES(T, to_space, from_space, to_stride, from_stride)                                    \
     BUILTIN event_t async_work_group_copy(to_space T *to, const from_space T *from, size_t count,  \
                                           event_t event) {                                         \
-        if (is_first_item()) __builtin_memcpy(to, from, count * sizeof(T));                        \
+        if (is_copier()) __builtin_memcpy(to, from, count * sizeof(T));                            \
         return 0;                                                                                  \
     }                                                                                              \
     BUILTIN event_t async_work_group_strided_copy(to_space T *to, const from_space T *from,        \
                                                   size_t count, size_t stride, event_t event) {    \
-        if (is_first_item())                                                                       \
+        if (is_copier())                                                                           \
             for (size_t i = 0; i < count; i++)                                                     \
                 __builtin_memcpy(to + i * to_stride, from + i * from_stride, sizeof(T));           \
         return 0;                                                                                  \

@@ -57,7 +57,8 @@ BUILTIN $T$N normalize($T$N v) {
 
     // Beside an infinite lane, finite ones count as zero.
     $T$N weights = __builtin_elementwise_abs(v) == ($T)INFINITY ? ($T$N)1 : ($T$N)0;
-    $T$N infinite = __builtin_elementwise_copysign(weights, v) / root(sum_products(weights, weights));
+    $T count = sum_products(weights, weights);
+    $T$N infinite = __builtin_elementwise_copysign(weights, v) / root(count);
     return scaled_square == 0 ? v : scaled_square == INFINITY ? infinite : finite;
 }
 #endfor
@@ -81,8 +82,11 @@ BUILTIN float$N fast_normalize(float$N v) {
 #for N in _ 2 3 4
 BUILTIN half dot(half$N a, half$N b) { return sum_products(CAST$N(float, a), CAST$N(float, b)); }
 BUILTIN half length(half$N v) { return fast_length(CAST$N(float, v)); }
-BUILTIN half distance(half$N a, half$N b) { return fast_length(CAST$N(float, a) - CAST$N(float, b)); }
 BUILTIN half$N normalize(half$N v) { return CAST$N(half, normalize(CAST$N(float, v))); }
+
+BUILTIN half distance(half$N a, half$N b) {
+    return fast_distance(CAST$N(float, a), CAST$N(float, b));
+}
 #endfor
 
 #for N in 3 4

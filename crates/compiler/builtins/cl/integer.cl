@@ -24,7 +24,8 @@ BUILTIN $U$N abs($U$N x) { return x; }
 
 #for T in integers, U = unsigned(T), B = bits(T), N in widths
 BUILTIN $U$N abs_diff($T$N x, $T$N y) {
-    return CAST$N($U, __builtin_elementwise_max(x, y)) - CAST$N($U, __builtin_elementwise_min(x, y));
+    $T$N larger = __builtin_elementwise_max(x, y), smaller = __builtin_elementwise_min(x, y);
+    return CAST$N($U, larger) - CAST$N($U, smaller);
 }
 
 BUILTIN $T$N add_sat($T$N x, $T$N y) { return __builtin_elementwise_add_sat(x, y); }

@@ -1,8 +1,8 @@
 // What every source of the library starts with.
 //
-// A builtin is inlined into the kernel and then vectorized across work-items, with each short vector
-// split into scalars. So code is straight-line and selects rather than branches, and rare cases
-// stand behind UNLIKELY. Arithmetic is never contracted or reordered unless it says so.
+// A builtin is inlined into the kernel and then vectorized across work-items, with each short
+// vector split into scalars. So code is straight-line and selects rather than branches, and rare
+// cases stand behind UNLIKELY. Arithmetic is never contracted or reordered unless it says so.
 //
 // The `#for` loops that repeat a definition are described in build/template.rs.
 

@@ -58,7 +58,7 @@ INLINE half narrow(float x) {
     uint size = as_uint(x) & 0x7fffffff, sign = as_uint(x) >> 16 & 0x8000;
     uint is_odd = size >> HALF_SHIFT & 1, under_half = (1 << (HALF_SHIFT - 1)) - 1;
     uint normal = (size - HALF_REBIAS + under_half + is_odd) >> HALF_SHIFT;
-    // The floats from 0.5 up are as far apart as the denormal halves, so this sum does the rounding.
+    // The floats from 0.5 up are as far apart as the denormal halves, so this sum rounds it.
     uint denormal = as_uint(as_float(size) + 0.5f) - as_uint(0.5f);
     uint bits = size > as_uint(INFINITY)         ? HALF_QUIET_NAN | (size >> HALF_SHIFT & 0x3ff)
                 : size < as_uint((float)HALF_MIN) ? denormal

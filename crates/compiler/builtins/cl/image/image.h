@@ -1,8 +1,8 @@
 // Image arguments, and what the shapes have in common.
 //
-// An image's format and a sampler's bits become constants when a kernel is compiled, so all tests of
-// them vanish. The specification leaves most accesses outside an image undefined; as on a GPU, here
-// they are harmless.
+// An image's format and a sampler's bits become constants when a kernel is compiled, so all tests
+// of them vanish. The specification leaves most accesses outside an image undefined; as on a GPU,
+// here they are harmless.
 #ifndef IMAGE_H
 #define IMAGE_H
 

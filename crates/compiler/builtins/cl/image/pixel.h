@@ -77,7 +77,8 @@ INLINE void store_words(global void *pixel, Layout layout, uint4 words) {
 
 INLINE uint4 unpack(uint4 words, Layout layout) {
     uint bits = layout.channel_bits;
-    return (bits == 32 ? words : bits == 16 ? words.xxyy : words.xxxx) >> layout.shift & layout.mask;
+    uint4 homes = bits == 32 ? words : bits == 16 ? words.xxyy : words.xxxx;
+    return homes >> layout.shift & layout.mask;
 }
 
 INLINE uint4 pack(uint4 channels, Layout layout) {

@@ -69,7 +69,8 @@ INLINE int wrap(int index, int size, uint sampler) {
 }
 
 INLINE int nearest(float at, int size, uint sampler) {
-    return wrap(to_index(__builtin_elementwise_floor(unnormalize(at, size, sampler))), size, sampler);
+    float whole = __builtin_elementwise_floor(unnormalize(at, size, sampler));
+    return wrap(to_index(whole), size, sampler);
 }
 
 INLINE int layer_at(float z) { return to_index(__builtin_elementwise_roundeven(z)); }
@@ -83,8 +84,8 @@ typedef struct {
 INLINE Neighbors neighbors(float at, int size, uint sampler) {
     float centered = unnormalize(at, size, sampler) - 0.5f;
     float whole = __builtin_elementwise_floor(centered);
-    int index = to_index(whole);
-    return (Neighbors){wrap(index, size, sampler), wrap(index + 1, size, sampler), centered - whole};
+    int first = to_index(whole), second = first + 1;
+    return (Neighbors){wrap(first, size, sampler), wrap(second, size, sampler), centered - whole};
 }
 
 INLINE int pick(Neighbors pair, bool second) { return second ? pair.second : pair.first; }

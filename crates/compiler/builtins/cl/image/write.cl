@@ -10,7 +10,8 @@ INLINE void put(Image *image, Layout layout, int x, int y, int z, uint4 channels
 
 INLINE uint4 encode(float4 channels, Layout layout, uint format) {
     if (channel_type(format) == CLK_FLOAT) return as_uint4(channels);
-    if (channel_type(format) == CLK_HALF_FLOAT) return CAST4(uint, as_ushort4(CAST4(half, channels)));
+    if (channel_type(format) == CLK_HALF_FLOAT)
+        return CAST4(uint, as_ushort4(CAST4(half, channels)));
 
     // A NaN must give 0, which the clamp sees to if that is `low`.
     bool is_signed = is_signed_normalized(format);
