@@ -5,19 +5,15 @@
 //! boundary and around most logic. Here each mask gets a twin whose lanes are all ones or all
 //! zeros. Logic and phis work on the twins, and each other use tests its twin's sign.
 //!
-//! Masks that flow into one another form a web, and share the lane width that most of the
-//! comparisons and uses on its border have. LLVM's optimizer would undo all this, so it runs last.
-
-use std::cmp::Reverse;
+//! LLVM's optimizer would undo all this, so it runs last.
 
 use heddle_abi::Target;
 use rustc_hash::FxHashMap;
 
+use super::mask_webs::{choose_widths, data_width, is_logic, is_mask};
 use crate::Module;
 use crate::handle::{Builder, IntPredicate::*, Opcode::*, Type, Unit, Value};
 
-/// The lane widths that a twin can have; the first is the default.
-const WIDTHS: [u32; 4] = [32, 64, 16, 8];
 const MIN_REGISTER_BITS: u32 = 128;
 
 /// Rewrites vector code into the form that LLVM generates the best code for. Run no pass after it.
@@ -33,67 +29,6 @@ pub fn prepare_vectors(module: &Module, target: Target) {
         let register_bits = 8 * target.vector_bytes();
         Widener { b, register_bits, widths, twins: FxHashMap::default() }.run(insts);
     }
-}
-
-fn is_mask(value: Value) -> bool {
-    let ty = value.ty();
-    ty.is_vector() && ty.element_bits() == Some(1) && ty.lanes() > 1
-}
-
-/// Whether `inst` makes a mask out of masks, and so can work on twins.
-fn is_logic(inst: Value) -> bool {
-    let is_logical = matches!(
-        inst.opcode(),
-        Some(LLVMPHI | LLVMAnd | LLVMOr | LLVMXor | LLVMSelect | LLVMFreeze)
-            | Some(LLVMShuffleVector | LLVMInsertElement)
-    );
-    let has_one_lane = |operand: Value| operand.ty().is_vector() && operand.ty().lanes() == 1;
-    is_logical && is_mask(inst) && !inst.operands().any(has_one_lane)
-}
-
-/// The lane width of the data that `inst` compares, or applies a mask to.
-fn data_width(inst: Value) -> Option<u32> {
-    let data = match inst.opcode()? {
-        LLVMICmp | LLVMFCmp | LLVMTrunc => inst.operand(0),
-        LLVMCall if !inst.ty().is_vector() => inst.operand(0),
-        _ => inst,
-    };
-    data.ty().element_bits().filter(|bits| data.ty().is_vector() && WIDTHS.contains(bits))
-}
-
-/// The lane width for the twin of each mask that an instruction gives.
-fn choose_widths<'m>(insts: &[Value<'m>]) -> FxHashMap<Value<'m>, u32> {
-    let mut neighbours = FxHashMap::<Value, Vec<Value>>::default();
-    let mut votes = FxHashMap::<Value, Vec<u32>>::default();
-    for &inst in insts {
-        let masks = inst.operands().filter(|&operand| operand.is_instruction() && is_mask(operand));
-        if is_logic(inst) {
-            for mask in masks {
-                neighbours.entry(inst).or_default().push(mask);
-                neighbours.entry(mask).or_default().push(inst);
-            }
-        } else {
-            for mask in masks.chain(is_mask(inst).then_some(inst)) {
-                votes.entry(mask).or_default().extend(data_width(inst));
-            }
-        }
-    }
-    let mut widths = FxHashMap::default();
-    for &first in insts.iter().filter(|&&inst| is_mask(inst)) {
-        let (mut web, mut unvisited) = (Vec::new(), vec![first]);
-        while let Some(mask) = unvisited.pop() {
-            if !widths.contains_key(&mask) {
-                widths.insert(mask, 0);
-                web.push(mask);
-                unvisited.extend(neighbours.remove(&mask).unwrap_or_default());
-            }
-        }
-        let cast: Vec<u32> = web.iter().filter_map(|mask| votes.remove(mask)).flatten().collect();
-        let support = |&width: &u32| Reverse(cast.iter().filter(|&&vote| vote == width).count());
-        let width = WIDTHS.into_iter().min_by_key(support).unwrap_or(WIDTHS[0]);
-        widths.extend(web.into_iter().map(|mask| (mask, width)));
-    }
-    widths
 }
 
 struct Widener<'m> {
@@ -227,11 +162,8 @@ impl<'m> Widener<'m> {
             None if is_mask(signs) && signs.is_instruction() => signs.operand(0),
             None => return None,
         };
-        let (merge, pattern) = match () {
-            () if expected.is_zero() => (LLVMOr, 0),
-            () if expected == bits.ty().int(-1) => (LLVMAnd, -1),
-            () => return None,
-        };
+        let tests = [(LLVMOr, 0), (LLVMAnd, -1)];
+        let (merge, pattern) = tests.into_iter().find(|test| expected == bits.ty().int(test.1))?;
         let width = twin.ty().element_bits()?;
         let mut lanes = twin.ty().lanes();
         while lanes * width > self.register_bits && lanes % 2 == 0 {

@@ -9,6 +9,7 @@ mod arithmetic;
 mod division;
 mod function;
 mod lanes;
+mod mask_webs;
 mod masked;
 mod masks;
 mod memory;
