@@ -21,7 +21,7 @@ const ENTRY_PARAMS: &str =
 /// Imports LLVM text after running `passes` on it.
 fn import(text: &str, passes: &str) -> Result<ir::Module, ImportError> {
     let context = Context::new();
-    let module = Module::parse(&context, &format!("{SPIR}{text}")).unwrap();
+    let mut module = Module::parse(&context, &format!("{SPIR}{text}")).unwrap();
     module.verify().unwrap();
     module.run_passes(passes).unwrap();
     heddle_llvm::import(&module).inspect(|imported| ir::verify(imported).unwrap())
@@ -36,10 +36,10 @@ fn parse(text: &str) -> ir::Module {
 /// Takes the function `entry` to the point of code generation, which `generate` does.
 fn compile<T>(module: &ir::Module, target: Target, generate: fn(&Machine, &Module) -> T) -> T {
     let (context, machine) = (Context::new(), Machine::new(target).unwrap());
-    let native = machine.new_module(&context);
+    let mut native = machine.new_module(&context);
     heddle_llvm::emit(module, module.function_named("entry").unwrap(), target, &native).unwrap();
     native.verify().unwrap();
-    heddle_llvm::optimize_vector_code(&native, &machine).unwrap();
+    heddle_llvm::optimize_vector_code(&mut native, &machine).unwrap();
     heddle_llvm::prepare_vectors(&native, target);
     native.verify().unwrap();
     generate(&machine, &native)

@@ -77,6 +77,8 @@ fn input(seed: u64) -> Block {
         let bits = match (seed, 4 * index) {
             (0, 1024..) => 0,
             (1, 1024..) => u32::MAX,
+            (2, 0..8) | (3, 512..520) | (4, 0 | 512 | 516) | (5, 0 | 4 | 512) => 0,
+            (2, 512) | (3, 0) | (4, 4) | (5, 516) => 1 << 31,
             _ if random.bool() => WORDS[random.usize(..WORDS.len())],
             _ => random.u32(..) >> random.u32(..3).pow(4),
         };
@@ -137,7 +139,7 @@ fn division_is_exact_and_never_traps() {
 #[test]
 fn floats_do_not_depend_on_the_width() {
     let mut cases = Vec::new();
-    for ty in ["f32", "f32x16", "f64", "f64x4"] {
+    for (float, int) in [("f32", "i32"), ("f64", "i64")] {
         for op in [
             "fmin x, y",
             "fmax x, y",
@@ -146,9 +148,24 @@ fn floats_do_not_depend_on_the_width() {
             "muladd x, y, z",
             "fma x, y, z",
         ] {
+            let compute = |name: &str, ty: String| {
+                let op = op.replace(" x", &format!(" x{name}")).replace(" y", &format!(" y{name}"));
+                let op = op.replace(" z", &format!(" z{name}"));
+                format!(
+                    "x{name}: {ty} = load.volatile a\n y{name}: {ty} = load.volatile b
+                     z{name}: {ty} = load.volatile c\n any{name} = {op}
+                     is_nan{name} = funo any{name}, any{name}
+                     {name} = select is_nan{name}, 1.0, any{name}"
+                )
+            };
+            // Either of two zeros may be the extremum, but it must be the same at both widths.
             cases.push(format!(
-                "x: {ty} = load a\n y: {ty} = load b\n z: {ty} = load c\n result = {op}
-                 is_nan = funo result, result\n kept = select is_nan, 1.0, result\n store out, kept"
+                "{}\n {}\n store.volatile out, wide\n first: {int} = load.volatile out
+                 bits: {int} = bitcast narrow\n difference = xor first, bits
+                 rest = ptradd out, 512\n store rest, difference
+                 unsigned_zeros = fadd wide, 0.0\n store out, unsigned_zeros",
+                compute("wide", vector(float, 16)),
+                compute("narrow", vector(float, 1)),
             ));
         }
     }
