@@ -25,6 +25,7 @@ pub enum OneSided {
 
 pub struct Dependence {
     axes: FxHashMap<Value, Axes>,
+    read: Axes,
 }
 
 impl Dependence {
@@ -36,7 +37,11 @@ impl Dependence {
             .zip([1, 2, 4, ALL_AXES])
             .map(|(&id, axis)| (id, axis))
             .collect();
-        let found = Self { axes };
+        let mut read = 0;
+        function.walk(block, &mut |inst| {
+            read = function[inst].args.iter().filter_map(|arg| axes.get(arg)).fold(read, |a, b| a | b);
+        });
+        let found = Self { axes, read };
         let mut solver = Solver { function, effects, one_sided, found, loop_changed: true };
         while std::mem::take(&mut solver.loop_changed) {
             solver.visit(block);
@@ -50,6 +55,11 @@ impl Dependence {
 
     pub fn varies_along(&self, value: Value, axis: usize) -> bool {
         self.axes_of(value) >> axis & 1 == 1
+    }
+
+    /// Whether anything is computed from the id along `axis`.
+    pub fn is_read(&self, axis: usize) -> bool {
+        self.read >> axis & 1 == 1
     }
 
     fn axes_of(&self, value: Value) -> Axes {
