@@ -31,7 +31,7 @@ pub struct Dependence {
 impl Dependence {
     /// The block's parameters are the work-item's coordinates. Values from outside it are uniform.
     pub fn new(function: &Function, block: Block, effects: &Effects, one_sided: OneSided) -> Self {
-        let axes = function[block]
+        let axes: FxHashMap<_, _> = function[block]
             .params
             .iter()
             .zip([1, 2, 4, ALL_AXES])
@@ -39,7 +39,8 @@ impl Dependence {
             .collect();
         let mut read = 0;
         function.walk(block, &mut |inst| {
-            read = function[inst].args.iter().filter_map(|arg| axes.get(arg)).fold(read, |a, b| a | b);
+            read =
+                function[inst].args.iter().filter_map(|arg| axes.get(arg)).fold(read, |a, b| a | b);
         });
         let found = Self { axes, read };
         let mut solver = Solver { function, effects, one_sided, found, loop_changed: true };

@@ -95,7 +95,9 @@ pub fn choose_tiling(
         let doubt = if axis == 0 { 1.0 } else { 1.2 };
         (axis, estimate.cycles * doubt / (f64::from(width) * used), estimate)
     };
-    let candidates = (0..3).filter(|&axis| axis == 0 || (extents[axis] > 1 && dependence.is_read(axis))).map(candidate);
+    let candidates = (0..3)
+        .filter(|&axis| axis == 0 || (extents[axis] > 1 && dependence.is_read(axis)))
+        .map(candidate);
     let (axis, cost, estimate) =
         candidates.min_by(|a, b| a.1.total_cmp(&b.1)).expect("axis 0 is a candidate");
     let axes = longest_first(axis);
@@ -145,7 +147,11 @@ fn rows_to_jam(
         .filter(|&it| dependence.varies_along(it, lanes))
         .collect();
     let shared = vectors.iter().filter(|&&pointer| !dependence.varies_along(pointer, rows)).count();
-    if shared == 0 || !dependence.is_read(rows) || 2 * shared < vectors.len() || !can_jam(function, body, dependence, rows) {
+    if shared == 0
+        || !dependence.is_read(rows)
+        || 2 * shared < vectors.len()
+        || !can_jam(function, body, dependence, rows)
+    {
         return 1;
     }
     let fits = |&count: &u32| {
