@@ -46,7 +46,7 @@ impl Files {
         for (name, text) in own.into_iter().chain(headers) {
             // Of two headers with one name, the first counts.
             let path = simplified(Path::new(name));
-            in_memory.entry(path).or_insert_with(|| source_file(text.to_vec(), name));
+            in_memory.entry(path).or_insert_with(|| source_file(tidied(text), name));
         }
         Self { in_memory, on_disk: BTreeMap::new(), problems: Vec::new() }
     }
@@ -91,9 +91,14 @@ fn read(path: &Path) -> io::Result<Option<DiskFile>> {
     Ok(Some(DiskFile { file: source_file(text, (metadata.dev(), metadata.ino())), digest }))
 }
 
-fn source_file(mut text: Vec<u8>, identity: impl Hash) -> Rc<SourceFile> {
-    // Applications often count the NUL that ends a C string as part of the source.
-    text.truncate(text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+/// Applications often count the NUL that ends a C string as part of the source. They also make one
+/// long line of it, and Clang's time on a last line that has no end grows with its square.
+fn tidied(text: &[u8]) -> Vec<u8> {
+    let length = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    [&text[..length], b"\n"].concat()
+}
+
+fn source_file(text: Vec<u8>, identity: impl Hash) -> Rc<SourceFile> {
     let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(identity);
     Rc::new(SourceFile::new(text, identity))
 }

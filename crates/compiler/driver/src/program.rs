@@ -21,6 +21,7 @@ const CLANG_ARGUMENTS: &[&str] = &[
     "-nostdsysteminc",
     "-nobuiltininc",
     "-debug-info-kind=line-tables-only",
+    "-gno-column-info",
     "-fdebug-compilation-dir=.",
     "-discard-value-names",
     // Kernels view memory as other types, and pass unset values along, far too often to punish.
