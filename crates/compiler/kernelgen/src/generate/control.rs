@@ -146,7 +146,9 @@ impl Generator {
                 tests.push(id.expr.clone().compare(Compare::UGe, self.number(1).expr));
                 known.push(id.derive(&id.expr - 1, id.max));
             }
-            if tests.is_empty() || self.chance(75) {
+            if self.chance(20) {
+                tests.push(self.linear_test(&id));
+            } else if tests.is_empty() || self.chance(75) {
                 let (end, step) = (self.argument(end).expr, self.pick(&[0, 0, 0, 1]));
                 let last = if step == 0 { id.expr.clone() } else { &id.expr + step };
                 known.push(id.derive(last.clone(), id.max + step));

@@ -123,8 +123,8 @@ impl Generator {
     }
 
     fn scramble_bits(&mut self, a: &Index) -> Index {
-        let operand = self.pick(&[1, 1, 2, 3, 4, 7, 8, 16, 31]);
-        let (other, shift) = (self.number(operand).expr, self.random.i64(1..=4));
+        let operand = self.pick(&[1, 1, 2, 3, 4, 7, 8, 16, 31, 32, 63, 64, 45]);
+        let (other, shift) = (self.number(operand).expr, self.random.i64(1..=6));
         let (expr, max) = match self.random.u8(..7) {
             0 | 1 => (&a.expr ^ other, ones_over(a.max | operand)),
             2 => (&a.expr | other, ones_over(a.max | operand)),

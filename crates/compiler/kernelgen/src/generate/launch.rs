@@ -15,28 +15,31 @@ pub fn is_large(range: &NdRange) -> bool {
     range.global_size().iter().product::<u64>() > MAX_ITEMS
 }
 
-/// One long row, or groups as large as they may be.
+/// One long row, a plane with two long sides, or groups as large as they may be.
 fn large_range(random: &mut Rng) -> NdRange {
     let (width, height) = (random.u64(2..=64), random.u64(2..=64));
-    let (dimensions, local_size, groups) = match random.u8(..4) {
+    let (dimensions, local_size, groups) = match random.u8(..6) {
         0 => (1, [MAX_GROUP_ITEMS - random.u64(..2), 1, 1], 1),
         1 => (2, [width, height, 1], 1),
+        2..4 => (2, [width.min(20), height.min(20), 1], 2),
         _ => (1, [width, 1, 1], random.u64(2000..5000) / width),
     };
     NdRange { dimensions, global_offset: [0; 3], local_size, group_count: [groups, 1, 1] }
 }
 
 pub fn range(random: &mut Rng) -> NdRange {
-    if random.u8(..40) == 0 {
+    if random.u8(..25) == 0 {
         return large_range(random);
     }
     loop {
         let dimensions = [1, 1, 1, 2, 2, 3][random.usize(..6)];
         let mut range =
             NdRange { dimensions, global_offset: [0; 3], local_size: [1; 3], group_count: [1; 3] };
+        let long_axis = if random.u8(..4) == 0 { random.usize(..dimensions as usize) } else { 0 };
         let has_offset = random.u8(..3) == 0;
         for axis in 0..dimensions as usize {
-            let (widest, most_groups) = if axis == 0 { (128 / dimensions, 5) } else { (5, 3) };
+            let (widest, most_groups) =
+                if axis == long_axis { (128 / dimensions, 5) } else { (5, 3) };
             range.local_size[axis] = match random.u8(..5) {
                 0 | 1 => 1 << random.u32(..=widest.ilog2()),
                 2 => random.u64(1..=widest.min(12)),

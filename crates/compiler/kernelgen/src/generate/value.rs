@@ -2,6 +2,7 @@
 
 use heddle_ir::{Binary, Compare, Query, Unary};
 
+use super::index::Index;
 use super::{Generator, Shape};
 use crate::case::Input;
 use crate::syntax::{Expr, Number, Operator, Ty};
@@ -205,6 +206,28 @@ impl Generator {
         }
     }
 
+    /// Compares `factor * id + offset` with a value that it passes. Either side may lie where its
+    /// type, or a narrower one, wraps.
+    pub(super) fn linear_test(&mut self, id: &Index) -> Expr {
+        let ty = self.pick(&[Ty::INT, Ty::UINT, Ty::LONG, Ty::ULONG]);
+        let factor = self.pick(&[1, 1, 1, -1, 2, 3, -2, 4, 1000]);
+        let [wraps_at, meets_at] = [(); 2].map(|()| factor * self.random.i64(0..=id.max + 1));
+        let edge = self.pick(&[0, 0, 0, 1 << 31, 1 << 32, i64::MIN]);
+        let offset = edge.wrapping_sub(wraps_at);
+        let limit = offset.wrapping_add(meets_at + self.random.i64(-1..=1));
+        let (is_exact, op) = (edge == 0 && self.chance(70), self.pick(&COMPARISONS));
+        let compared =
+            if self.chance(20) { self.pick(&[Ty::LONG, Ty::ULONG, Ty::INT]) } else { ty };
+        let [offset, limit] =
+            [(ty, offset), (compared, limit)].map(|(ty, value)| match self.chance(70) {
+                true => self.parameter("n", ty, Input::Number(value)).into(),
+                false => Expr::constant(ty, value),
+            });
+        let scaled = id.expr.clone().to(ty) * factor;
+        let sum = if is_exact { scaled + offset } else { scaled.wrapping(Binary::Add, offset) };
+        sum.to(compared).compare(op, limit)
+    }
+
     /// Compares an id, or something like one, with a bound that mostly falls within its range.
     pub(super) fn index_test(&mut self, shape: Shape) -> Expr {
         let depth = self.chance(35).into();
@@ -230,6 +253,7 @@ impl Generator {
                 let bound = self.parameter("n", ty, Input::Number(within as i64));
                 Expr::query(Query::GlobalId, 0).to(ty).compare(op, Expr::from(bound))
             }
+            5 => self.linear_test(&index),
             _ => index.expr.compare(op, bound),
         }
     }
