@@ -44,8 +44,8 @@ impl From<String> for Mismatch {
 }
 
 impl Campaign<'_> {
-    /// Runs `check` on every trial. The report has the first failing case, shrunk, and a line for
-    /// each other one. A panic in `check` is a failure like any other.
+    /// Runs `check` on every trial. Each failing seed is printed when it is found, and the error
+    /// has the first one's case, shrunk. A panic in `check` is a failure like any other.
     pub fn run(mut self, check: impl Fn(&Trial) -> Result<(), Mismatch>) -> Result<(), String> {
         self.read_environment()?;
         let check = |case: &Case, expected: &Expected, configuration| {
@@ -56,23 +56,23 @@ impl Campaign<'_> {
             let mut configurations = Configuration::all(seed, self.targets).take(self.lowerings);
             configurations.find_map(|it| Some((seed, it, check(&case, &expected, it)?)))
         });
-        let failures: Vec<_> = failures.take(MAX_FAILURES).collect();
-
-        let mut report = String::new();
-        for (seed, Configuration { lowering, target, .. }, mismatch) in &failures {
+        let mut first = None;
+        for (seed, configuration, mismatch) in failures.take(MAX_FAILURES) {
+            let Configuration { lowering, target, .. } = configuration;
             let headline = mismatch.summary.lines().next().unwrap_or_default();
-            _ = writeln!(report, "seed {seed}, {lowering:?} on {target:?}: {headline}");
+            eprintln!("seed {seed}, {lowering:?} on {target:?}: {headline}");
+            first.get_or_insert((seed, configuration, mismatch));
         }
-        let Some((seed, configuration, mut mismatch)) = failures.into_iter().next() else {
-            return Ok(());
-        };
+        let Some((seed, configuration, mut mismatch)) = first else { return Ok(()) };
+
         let case = shrink(generate(seed).0, |case| {
-            let found = case.expected().ok().and_then(|it| check(case, &it, configuration));
+            let expected = case.expected().ok().filter(|expected| case.ignores_order(expected));
+            let found = expected.and_then(|it| check(case, &it, configuration));
             found.map(|found| mismatch = found).is_some()
         });
         let direct = case.ir();
         let plan = configuration.plan(&case, &direct.description);
-        _ = writeln!(report, "\nSeed {seed}, shrunk: {}\n\n{case}", mismatch.summary);
+        let mut report = format!("seed {seed}, shrunk: {}\n\n{case}\n", mismatch.summary);
         _ = writeln!(report, "{:?}, {:?}\n{:?}", configuration.target, plan.variant, plan.boxes);
         match self.seeds.end - self.seeds.start {
             1 => _ = writeln!(report, "\n{}\n{}", direct.module, mismatch.listing),
@@ -156,7 +156,7 @@ mod tests {
     #[test]
     fn a_panic_is_a_failure() {
         let report = run(|trial| panic!("{:?} is broken", trial.configuration.target)).unwrap_err();
-        assert!(report.starts_with("seed 0, Serial on Avx2: panicked at"), "{report}");
+        assert!(report.starts_with("seed 0, shrunk: panicked at"), "{report}");
         assert!(report.contains("Avx2 is broken"), "{report}");
     }
 

@@ -24,11 +24,21 @@ pub struct Expected {
 impl Case {
     /// The one right outcome, or a fault if the kernel is undefined, races or runs too long.
     pub(crate) fn expected(&self) -> Result<Expected, Fault> {
+        self.outcome(false)
+    }
+
+    /// Atomics never race, yet an edit can make their outcome depend on who comes first.
+    pub(crate) fn ignores_order(&self, expected: &Expected) -> bool {
+        self.outcome(true).is_ok_and(|backwards| backwards.contents == expected.contents)
+    }
+
+    fn outcome(&self, runs_backwards: bool) -> Result<Expected, Fault> {
         let Direct { module, kernel, .. } = self.ir();
         if let Err(error) = heddle_ir::verify(&module) {
             panic!("the generator's IR is malformed {error}\n{self}\n{module}");
         }
-        let settings = Settings { is_strict: true, max_steps: MAX_KERNEL_STEPS, fuses: false };
+        let settings =
+            Settings { is_strict: true, max_steps: MAX_KERNEL_STEPS, runs_backwards, fuses: false };
         let mut machine = Machine::new(&module, settings);
         let addresses = self.allocate(&mut machine.memory, true);
         machine.run_kernel(kernel, &self.arguments(&addresses), self.range)?;

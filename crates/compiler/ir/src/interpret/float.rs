@@ -65,8 +65,9 @@ pub(super) fn binary(op: Binary, a: u128, b: u128, width: u32) -> u128 {
         Binary::FSub => x - y,
         Binary::FMul => x * y,
         Binary::FDiv => x / y,
-        Binary::FMin => x.min(y),
-        Binary::FMax => x.max(y),
+        // Of two zeros, native code gives the second.
+        Binary::FMin => return if x < y || y.is_nan() { a } else { b },
+        Binary::FMax => return if x > y || y.is_nan() { a } else { b },
         _ => unreachable!("{op:?} does not take floats"),
     };
     round(result, width)

@@ -60,8 +60,10 @@ impl fmt::Display for WorkItem {
     }
 }
 
-fn points([x, y, z]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
-    (0..x * y * z).map(move |index| [index % x, index / x % y, index / (x * y)])
+fn points([x, y, z]: [u64; 3], backwards: bool) -> impl Iterator<Item = [u64; 3]> {
+    let indices =
+        (0..x * y * z).map(move |turn| if backwards { x * y * z - 1 - turn } else { turn });
+    indices.map(move |index| [index % x, index / x % y, index / (x * y)])
 }
 
 impl<'m> Machine<'m> {
@@ -73,7 +75,8 @@ impl<'m> Machine<'m> {
         arguments: &[Argument],
         range: NdRange,
     ) -> Result<(), Fault> {
-        for group_id in points(range.group_count) {
+        let backwards = self.settings.runs_backwards;
+        for group_id in points(range.group_count, backwards) {
             let mut locals = Vec::new();
             let mut reserve = |size, align| {
                 let address = self.memory.reserve(size, align);
@@ -96,7 +99,7 @@ impl<'m> Machine<'m> {
                 let item = WorkItem { range, group_id, local_id };
                 Ok((index, self.start(kernel, &args, Some(item))?))
             };
-            let threads = (0..).zip(points(range.local_size)).map(start);
+            let threads = (0..).zip(points(range.local_size, backwards)).map(start);
             let threads = threads.collect::<Result<_, Problem>>()?;
             self.run_group(threads)?;
             locals.into_iter().for_each(|address| self.memory.release(address));

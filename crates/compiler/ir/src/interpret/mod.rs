@@ -31,13 +31,15 @@ pub struct Settings {
     /// Whether values that are undefined or arbitrary, and memory that was never written, count as
     /// poison. That shows a result to be the only right one. Otherwise they are noise.
     pub is_strict: bool,
+    /// Whether a kernel's groups and work-items run from the last to the first.
+    pub runs_backwards: bool,
     /// How many instructions and terminators the machine runs in all.
     pub max_steps: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { fuses: false, is_strict: false, max_steps: 100_000_000 }
+        Self { fuses: false, is_strict: false, runs_backwards: false, max_steps: 100_000_000 }
     }
 }
 

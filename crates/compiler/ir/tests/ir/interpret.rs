@@ -43,6 +43,7 @@ fn arithmetic_gives_exact_bits() {
         ("f16", "ftrunc 0x3ff0020000000001:f64", 0x3c01),
         ("f32", "round_to_even 2.5", 0x4000_0000),
         ("f32", "fmin 0x7fc00000, 1.0", 0x3f80_0000),
+        ("f32", "fmax 0.0, -0.0", 0x8000_0000),
         ("f16", "copysign 1.0, -0.0", 0xbc00),
         ("i1", "fune 0x7fc00000:f32, 0x7fc00000:f32", 1),
         ("i1", "fone 0x7fc00000:f32, 1.0:f32", 0),

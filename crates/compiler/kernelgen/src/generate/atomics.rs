@@ -1,17 +1,20 @@
 //! Atomics whose outcome does not depend on the order of work-items.
 
-use heddle_ir::Binary;
+use heddle_ir::{Binary, Space};
 
 use super::launch::Grid;
+use super::loops::Header;
 use super::memory::Region;
 use super::{Generator, Shape};
 use crate::syntax::{AtomicOp, Expr, Operator, Stmt, Ty};
 
 impl Generator {
     pub(super) fn atomic_statement(&mut self) {
-        match self.random.u8(..6) {
-            0 => self.take_ticket(),
-            1 => self.update_own_cell(),
+        match self.random.u8(..24) {
+            0 => self.hold_lock(),
+            1..4 => self.add_by_retrying(),
+            4..8 => self.take_ticket(),
+            8..12 => self.update_own_cell(),
             _ => {
                 let (ty, length) =
                     (self.pick(&[Ty::INT, Ty::UINT, Ty::UINT, Ty::ULONG]), self.pick(&[1, 4, 37]));
@@ -63,9 +66,64 @@ impl Generator {
         self.push(Stmt::Atomic { op, operands: vec![checksum, hash], result: None });
     }
 
+    /// Tries to exchange `seen` for `new(seen)` until that succeeds. `seen` starts at 0, and takes
+    /// on what was found if it `follows`.
+    fn retry(&mut self, place: &Expr, follows: bool, new: impl FnOnce(&Expr) -> Expr) {
+        let (start, advance) =
+            (Expr::constant(Ty::UINT, 0), |seen| (Expr::constant(Ty::BOOL, 1), seen));
+        self.for_loop(
+            Header { start, advance, most_trips: 2, is_convergent: false },
+            |this, seen| {
+                let (counter, old) =
+                    (this.scope.loops[this.scope.loops.len() - 1].0, this.new_var("old", Ty::UINT));
+                let operands = vec![place.clone(), seen.clone(), new(&seen)];
+                this.push(Stmt::Atomic {
+                    op: AtomicOp::CompareExchange,
+                    operands,
+                    result: Some(old),
+                });
+                this.push(Stmt::If(
+                    seen.equals(Expr::from(old)),
+                    vec![Stmt::Break(counter)],
+                    Vec::new(),
+                ));
+                if follows {
+                    this.push(Stmt::Assign(counter, old.into()));
+                }
+            },
+        );
+    }
+
+    fn add_by_retrying(&mut self) {
+        let (start, shape) = (self.new_written_buffer(Ty::UINT, 3).into(), self.any_shape());
+        let place = self.element(&Region { start, length: 3 }, shape);
+        let amount = self.value(Ty::UINT, Shape::Varying, 1);
+        self.retry(&place, true, |seen| seen + amount);
+    }
+
+    /// Work-items in lock step would wait here for ever.
+    fn hold_lock(&mut self) {
+        let lock = self.new_written_buffer(Ty::UINT, 1);
+        self.buffer(lock).0.bytes.fill(0);
+        self.retry(&lock.into(), false, |_| Expr::constant(Ty::UINT, 1));
+        let operands = vec![lock.into(), Expr::constant(Ty::UINT, 0)];
+        self.push(Stmt::Atomic { op: AtomicOp::Exchange, operands, result: None });
+    }
+
     fn update_own_cell(&mut self) {
-        let cells = self.new_output(Ty::UINT);
-        let mut operands = vec![self.cell(&cells), self.value(Ty::UINT, Shape::Varying, 1)];
+        let cell = match self.ids.grouped.clone() {
+            Some((items, _)) if self.chance(50) => {
+                let tile = self.new_array("tile", Ty::UINT.pointer(Space::Local), items.count.max);
+                let cell = tile.start.offset(items.id.expr);
+                self.push(Stmt::Store(cell.clone(), Expr::constant(Ty::UINT, 3)));
+                cell
+            }
+            _ => {
+                let cells = self.new_output(Ty::UINT);
+                self.cell(&cells)
+            }
+        };
+        let mut operands = vec![cell.clone(), self.value(Ty::UINT, Shape::Varying, 1)];
         let commuting = self.commuting_op(Ty::UINT);
         let op = self.pick(&[AtomicOp::Exchange, AtomicOp::CompareExchange, commuting]);
         if op == AtomicOp::CompareExchange {
@@ -73,6 +131,6 @@ impl Generator {
         }
         let old = self.new_var("old", Ty::UINT);
         self.push(Stmt::Atomic { op, operands, result: Some(old) });
-        self.accumulate(old.into());
+        self.accumulate(cell.load() * 5 + Expr::from(old));
     }
 }

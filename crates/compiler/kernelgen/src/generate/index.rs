@@ -84,6 +84,7 @@ impl Generator {
                 let field = self.random.i64(0..stride);
                 a.times(&self.literal(stride)).plus(&self.literal(field))
             }
+            9 if self.chance(30) => a.derive((&a.expr ^ -1) + self.number(a.max + 1).expr, a.max),
             9 => a.derive(self.number(a.max).expr - &a.expr, a.max),
             10..13 => self.scramble_bits(&a),
             13..17 => self.fold_back(&a),

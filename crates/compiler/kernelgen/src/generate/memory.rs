@@ -44,7 +44,7 @@ impl Generator {
     }
 
     /// The buffer that an argument points into, and where.
-    fn buffer(&mut self, pointer: Var) -> (&mut Buffer, usize, u64) {
+    pub(super) fn buffer(&mut self, pointer: Var) -> (&mut Buffer, usize, u64) {
         match self.case.params.iter().find(|(var, _)| *var == pointer) {
             Some(&(_, Input::Buffer { index, offset })) => {
                 (&mut self.case.buffers[index], index, offset)

@@ -20,6 +20,12 @@ impl Expr {
         };
         !self.all().iter().any(is_risky)
     }
+
+    /// A comparison of variables and constants, which needs no protection from a `select`.
+    fn is_never_poison(&self) -> bool {
+        let is_leaf = |arg: &Self| matches!(arg.op, Operator::Variable(_) | Operator::Constant(_));
+        matches!(self.op, Operator::Compare(_)) && self.args.iter().all(is_leaf)
+    }
 }
 
 impl Emitter<'_> {
@@ -28,6 +34,14 @@ impl Emitter<'_> {
         let truth = |value| Expr::constant(Ty::BOOL, value);
         match (&expr.op, &expr.args[..]) {
             (Operator::Choose, [condition, a, b]) => return self.choose(condition, a, b),
+            (op @ (Operator::And | Operator::Or), [a, b]) if b.is_never_poison() => {
+                let (a, b) = (self.value(a), self.value(b));
+                return self.b.binary(
+                    if *op == Operator::And { Binary::And } else { Binary::Or },
+                    a,
+                    b,
+                );
+            }
             (Operator::And, [a, b]) => return self.choose(a, b, &truth(0)),
             (Operator::Or, [a, b]) => return self.choose(a, &truth(1), b),
             _ => {}
