@@ -45,6 +45,11 @@ impl LoopParts {
         let (first, results) = (data.args.clone(), data.results.clone());
         Self { body, first, params: function[body].params.clone(), again, next, exits, results }
     }
+
+    /// What a round leaves behind: the next variables, the results so far, and whether to go on.
+    pub fn state(&self) -> Values {
+        [&self.next[..], &self.exits, &[self.again]].concat().into()
+    }
 }
 
 /// The parameters of `block` and the results of its own instructions.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::dependence::{Dependence, OneSided};
 use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
-use crate::cost::{Constraints, Tiling, choose_tiling};
+use crate::cost::{Constraints, Form, Tiling, choose_tiling};
 use crate::nested::insts_within;
 use crate::passes::canonicalize::canonicalize;
 use crate::passes::classify_accesses::classify_accesses;
@@ -24,9 +24,10 @@ use crate::passes::simplify::simplify;
 use crate::passes::split_guards::{Bounds, Guards, split_guards};
 use crate::passes::split_vectors::split_vectors;
 use crate::passes::tile::tile;
+use crate::passes::unroll::unroll;
 use crate::rewrite::Renames;
 use crate::team::{Area, Scratch};
-use crate::widen::{Setting, widen};
+use crate::widen::{Setting, can_pack, widen};
 use crate::{Job, Remark};
 
 pub struct Vectorized {
@@ -39,15 +40,14 @@ pub struct Vectorized {
 pub fn vectorize(kernel: &Function, module: &Module, job: &Job, effects: &Effects) -> Vectorized {
     let context = Context { module, job, effects };
     let teaming = Teaming::of(kernel, job);
-    let scalar = || context.plan(kernel, teaming, Lowering::Width(1));
-    let plan = match job.variant.lowering {
-        Lowering::Width(width) => context.plan(kernel, teaming, Lowering::Width(width)),
-        // One work-item at a time keeps the kernel's own vectors, which may beat splitting them.
-        _ => [context.plan(kernel, teaming, Lowering::Best), scalar()]
-            .into_iter()
-            .min_by(|a, b| a.cost().total_cmp(&b.cost()))
-            .expect("there are two plans"),
+    let forms = match job.variant.lowering {
+        Lowering::Width(1) => &[Form::Scalar][..],
+        Lowering::Width(_) => &[Form::Split, Form::Packed],
+        _ => &[Form::Split, Form::Packed, Form::Scalar],
     };
+    let forms = forms.iter().filter(|&&form| form != Form::Packed || can_pack(kernel));
+    let plans = forms.map(|&form| context.plan(kernel, teaming, form));
+    let plan = plans.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is always a plan");
     context.emit(plan)
 }
 
@@ -84,14 +84,16 @@ impl Context<'_> {
         Dependence::new(function, body, self.effects, one_sided)
     }
 
-    fn plan(&self, kernel: &Function, teaming: Teaming, lowering: Lowering) -> Plan {
+    fn plan(&self, kernel: &Function, teaming: Teaming, form: Form) -> Plan {
         let mut function = kernel.clone();
         let f = &mut function;
         let Entered { team, team_block, body, overlapping, mut scratch } =
             enter_teams(f, self.module, self.job, teaming);
-        let has_lanes = lowering != Lowering::Width(1);
+        let has_lanes = form != Form::Scalar;
         if has_lanes {
             expand_copies(f, body);
+        }
+        if form == Form::Split {
             split_vectors(f, body);
         }
         canonicalize(f, body);
@@ -105,7 +107,7 @@ impl Context<'_> {
         let mut remarks = Vec::new();
         for found in self.strided_loops(f, body, extents) {
             if teaming == Teaming::Range {
-                return self.plan(kernel, Teaming::Strips, lowering);
+                return self.plan(kernel, Teaming::Strips, form);
             }
             interchange(f, body, &found, &mut scratch);
             let text =
@@ -129,7 +131,12 @@ impl Context<'_> {
         );
         simplify(f, f.entry(), self.effects);
 
-        let constraints = Constraints { target: self.job.target, lowering, extents };
+        let constraints = Constraints {
+            target: self.job.target,
+            lowering: self.job.variant.lowering,
+            form,
+            extents,
+        };
         let mut sections = FxHashMap::default();
         Renames::default().rewrite(f, f.entry(), &mut |b, inst| {
             sections.insert(inst, self.plan_section(b, inst, &constraints)?);
@@ -248,6 +255,14 @@ impl Context<'_> {
             let dependence = self.dependence(b.function, main, OneSided::Shared);
             main = jam_rows(b, main, (tiling.axes[1], tiling.rows), &dependence, self.effects);
         }
+        let dependence = self.dependence(b.function, main, OneSided::Shared);
+        if tiling.form == Form::Split {
+            unroll(
+                b.function,
+                main,
+                &Shapes::new(b.function, main, &dependence, (tiling.axes[0], tiling.width)),
+            );
+        }
         let location = insts_within(b.function, body)
             .iter()
             .map(|&inst| b.function[inst].location)
@@ -257,12 +272,12 @@ impl Context<'_> {
 
         let scratch = std::cell::RefCell::new(scratch);
         let version = |b: &mut Builder, body, width, first, count| {
-            let shapes =
-                self.prepare(b.function, body, (tiling.axes[0], width), &mut scratch.borrow_mut());
+            let shapes = self.prepare(b.function, body, tiling, width, &mut scratch.borrow_mut());
             let (target, small_buffers) = (self.job.target, self.job.variant.small_buffers);
             let setting = Setting {
                 axis: tiling.axes[0],
                 width,
+                is_packed: tiling.form == Form::Packed,
                 shapes: &shapes,
                 effects: self.effects,
                 target,
@@ -286,9 +301,11 @@ impl Context<'_> {
         &self,
         function: &mut Function,
         body: Block,
-        (axis, width): (usize, u32),
+        tiling: &Tiling,
+        width: u32,
         scratch: &mut Scratch,
     ) -> Shapes {
+        let axis = tiling.axes[0];
         let lane = function.add_param(body, Type::I32);
         let index = prepend(function, body, |b| {
             b.flagged(Op::Cast(Cast::ZExt), &[lane], Type::I64, Flags::NON_NEGATIVE)
@@ -307,13 +324,15 @@ impl Context<'_> {
                 (axis, width),
             )
         };
-        combine_accesses(
-            function,
-            body,
-            &shapes(function),
-            self.effects,
-            self.job.variant.small_buffers,
-        );
+        if tiling.form == Form::Split {
+            combine_accesses(
+                function,
+                body,
+                &shapes(function),
+                self.effects,
+                self.job.variant.small_buffers,
+            );
+        }
         simplify(function, body, self.effects);
         shapes(function)
     }

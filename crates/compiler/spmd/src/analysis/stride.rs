@@ -89,7 +89,8 @@ impl Shapes {
     fn derive(&self, function: &Function, inst: &InstData, result: Value) -> Shape {
         let ty = function.ty(result);
         let is_index = !ty.is_float() && !ty.is_vector() && (8..=64).contains(&ty.element_bits());
-        if !is_index || !inst.op.is_pure() {
+        let takes_vector = inst.args.iter().any(|&arg| function.ty(arg).is_vector());
+        if !is_index || !inst.op.is_pure() || takes_vector {
             return Shape::Irregular;
         }
         if let Some((stride, own)) = self.stride_of(function, inst)
@@ -228,7 +229,8 @@ pub fn keeps_low_bits(function: &Function, mask: Value) -> bool {
     match function.producer(mask) {
         Some(InstData { op: Op::Cast(_), args, .. }) => keeps_low_bits(function, args[0]),
         Some(InstData { op: Op::Binary(Binary::Add | Binary::Xor), args, .. }) => {
-            function.as_signed(args[1]) == Some(-1)
+            // LLVM drops the high bits of -1 where nothing needs them.
+            function.as_signed(args[1]).is_some_and(|ones| ones & ones.wrapping_add(1) == 0)
         }
         // A mask that arrives ready-made is most often the argument that wraps an index.
         Some(InstData { op: Op::Load(_), .. }) => true,

@@ -4,6 +4,7 @@ use heddle_abi::Target;
 use heddle_ir::{Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Unary, Value};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::address::{Address, Base};
 use crate::analysis::dependence::Dependence;
 use crate::analysis::stride::{Certainty, Shape, Shapes};
 use crate::nested::{Arms, LoopParts, insts_within};
@@ -23,22 +24,10 @@ pub struct Estimate {
     pub cycles: f64,
     /// The operations in the code, however often each runs.
     pub size: f64,
-    /// Whether most varying values have 64 bits.
-    pub is_mostly_wide: bool,
-    pub hottest: Spot,
-}
-
-/// A loop's body or the whole section, without the loops in it.
-pub struct Spot {
-    pub block: Block,
-    /// The cycles of one run if nothing has to wait.
-    pub cycles: f64,
-    /// The cycles before the next run can start.
-    pub latency: f64,
-    /// The varying values that go round the loop.
+    /// The loop's body, or else the section's, whose own code takes the most time.
+    pub hottest: Block,
+    /// The varying values that go round the hottest loop.
     pub carried: u32,
-    /// The varying values that are typically alive at once.
-    pub live: u32,
 }
 
 impl Estimate {
@@ -57,15 +46,16 @@ impl Estimate {
             width: width.into(),
             spots: Vec::new(),
             size: 0.0,
-            wide_votes: 0,
+            recent: FxHashMap::default(),
         };
         let (own, nested) = walk.block(body, 1.0);
         let latency = walk.longest_path(body, None) * (own * 4.0 / WINDOW).min(1.0);
-        walk.spots.push((own, Spot { block: body, cycles: own, latency, carried: 0, live: 0 }));
-        let hottest = walk.spots.drain(..).max_by(|a, b| a.0.total_cmp(&b.0));
-        let mut hottest = hottest.expect("the section itself is a spot").1;
-        hottest.live = walk.typically_live(hottest.block);
-        Self { cycles: own + nested, size: walk.size, is_mostly_wide: walk.wide_votes > 0, hottest }
+        let cycles = walk.run_time(body, own, latency, 1.0) + nested;
+        let hottest =
+            walk.spots.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(body, |spot| spot.1);
+        let params = function[hottest].params.iter();
+        let carried = params.filter(|&&param| walk.is_in_vector(param)).count() as u32;
+        Self { cycles, size: walk.size, hottest, carried }
     }
 }
 
@@ -75,10 +65,11 @@ struct Walk<'a> {
     shapes: &'a Shapes,
     target: Target,
     width: f64,
-    /// Each spot with its share of the time.
-    spots: Vec<(f64, Spot)>,
+    /// The cycles spent in the own code of each loop's body, and of the section's.
+    spots: Vec<(f64, Block)>,
     size: f64,
-    wide_votes: i64,
+    /// The offset of the latest access from each base, to tell which will be combined.
+    recent: FxHashMap<Base, i64>,
 }
 
 impl Walk<'_> {
@@ -116,20 +107,25 @@ impl Walk<'_> {
         let parts = LoopParts::of(self.function, inst);
         let rounds = if self.shapes.is_uniform(parts.again) { ROUNDS } else { ROUNDS * IMBALANCE };
         let (own, nested) = self.block(parts.body, weight * rounds);
-        let cycles = own + 0.25;
         let recurrences = parts.params.iter().zip(&parts.next).take(MAX_RECURRENCES);
         let latency = recurrences
             .map(|(&from, &to)| self.longest_path(parts.body, Some((from, to))))
             .fold(0.0, f64::max);
-        let carried = parts.params.iter().filter(|&&param| self.is_in_vector(param)).count() as u32;
-        self.spots.push((
-            weight * rounds * cycles,
-            Spot { block: parts.body, cycles, latency, carried, live: 0 },
-        ));
-        // Vector code can hide latency with more registers a value.
-        let overlap = if self.width > 1.0 { 3.0 } else { 1.0 };
+        let cycles = self.run_time(parts.body, own, latency, weight * rounds);
         let mispredicted_exit = if self.dependence.is_uniform(parts.again) { 0.0 } else { 15.0 };
-        rounds * (cycles.max(latency / overlap) + nested) + mispredicted_exit
+        rounds * (cycles + nested) + mispredicted_exit
+    }
+
+    /// The cycles of one of `runs` runs of a body's own code, from its work and its longest chain.
+    fn run_time(&mut self, body: Block, work: f64, latency: f64, runs: f64) -> f64 {
+        const LOOP_OVERHEAD: f64 = 0.5;
+        let (live, registers) =
+            (f64::from(self.typically_live(body)), self.target.vector_registers());
+        let spilled = (1.0 - f64::from(registers - 3) / live.max(1.0)).max(0.0);
+        // Work and waiting overlap, but never perfectly.
+        let cycles = (work * (1.0 + 0.7 * spilled) + LOOP_OVERHEAD).hypot(latency);
+        self.spots.push((runs * cycles, body));
+        cycles
     }
 
     fn is_in_vector(&self, value: Value) -> bool {
@@ -150,12 +146,11 @@ impl Walk<'_> {
                 self.access(inst, registers)
             }
             Op::Load(_) | Op::Store(_) => 1.5 * registers,
+            // A component of a uniform vector is broadcast straight from memory.
+            Op::Extract | Op::Insert | Op::Shuffle(_) if is_scalar => 0.7,
+            Op::Extract | Op::Insert | Op::Shuffle(_) | Op::Build | Op::Splat => 3.0 * registers,
             _ if !inst.op.is_pure() => 8.0 * self.width,
-            Op::PtrAdd
-            | Op::Extract
-            | Op::Build
-            | Op::SlotAddress(_)
-            | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
+            Op::PtrAdd | Op::SlotAddress(_) | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
             _ if !is_scalar && !self.is_in_vector(value) && ty.bits() > 1 => 0.5,
             // Offsets are computed in 32 bits, or left to the addressing mode.
             Op::Cast(Cast::SExt | Cast::ZExt) | Op::Binary(Binary::Shl) if ty.bits() == 64 => 0.5,
@@ -166,31 +161,28 @@ impl Walk<'_> {
             Op::Binary(Binary::Mul) if !is_scalar && ty.bits() == 64 => 8.0 * registers,
             _ => each * registers,
         };
-        if ty.is_float()
-            || (ty.bits() == 64 && matches!(inst.op, Op::Binary(Binary::Mul | Binary::Xor)))
-            || ty.bits() == 32
-        {
-            let vote = if ty.element_bits() == 64 { 2 } else { -1 };
-            self.wide_votes += vote * i64::from(self.is_in_vector(value));
-        }
         self.size += (cost / 1.5).min(self.width);
         cost
     }
 
-    fn access(&self, inst: &InstData, registers: f64) -> f64 {
+    fn access(&mut self, inst: &InstData, registers: f64) -> f64 {
         let ty = self.function.ty(*inst.results.first().unwrap_or(&inst.args[inst.args.len() - 1]));
         let is_store = inst.results.is_empty();
         let is_private = self.function.ty(inst.args[0]).space() == Some(Space::Private);
-        let per_lane =
-            |each: f64| self.width * each + if ty.is_vector() { 3.0 * registers } else { 0.0 };
+        let Address { base, offset } = Address::of(self.function, inst.args[0], true);
+        let is_combined = !ty.is_vector()
+            && self.recent.get(&base).is_some_and(|first| first.abs_diff(offset) < 16);
+        let width = self.width;
+        let per_lane = |each: f64| if is_combined { 4.0 * registers } else { width * each };
+        if !is_combined {
+            self.recent.insert(base, offset);
+        }
         match self.shapes.of(inst.args[0]) {
             Shape::Strided(stride, certainty) => {
                 let test = if certainty == Certainty::Usually { 6.0 } else { 0.0 };
                 let bytes = u64::from(ty.bytes());
                 test + match stride.unsigned_abs() {
-                    stride if stride == 0 || (stride == bytes && !ty.is_vector()) => {
-                        2.0 * registers
-                    }
+                    stride if stride == 0 || stride == bytes => 2.0 * registers,
                     stride if stride <= 4 * bytes && !is_store && !is_private => 6.0 * registers,
                     _ => per_lane(2.0),
                 }
@@ -268,7 +260,15 @@ impl Walk<'_> {
                 None => _ = from_outside.insert(value),
             }
         }
-        let total: usize = spans.values().map(|(start, end)| end - start).sum();
-        (total.div_ceil(insts.len().max(1)) + from_outside.len() / 2) as u32
+        let registers = |value| {
+            (self.function.ty(value).bits() * self.width as u32)
+                .div_ceil(8 * self.target.vector_bytes())
+        };
+        let total: usize = spans
+            .iter()
+            .map(|(&value, (start, end))| (end - start) * registers(value) as usize)
+            .sum();
+        (total.div_ceil(insts.len().max(1))
+            + from_outside.into_iter().map(registers).sum::<u32>() as usize / 2) as u32
     }
 }

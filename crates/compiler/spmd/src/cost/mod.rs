@@ -2,8 +2,10 @@
 
 mod estimate;
 
+use std::collections::BTreeMap;
+
 use heddle_abi::{Lowering, Target};
-use heddle_ir::{Block, Function, Op, Type};
+use heddle_ir::{Binary, Block, Function, Op, Type};
 
 use crate::analysis::dependence::Dependence;
 use crate::analysis::stride::Shapes;
@@ -21,8 +23,8 @@ pub const MAX_INTERCHANGED_OPS: usize = 80;
 pub const NEAR_BYTES: u64 = 512;
 /// Up to this stride, in elements, loading whole registers and shuffling beats a load for each lane.
 pub const MAX_SHUFFLED_STRIDE: i64 = 4;
-/// Code for one tile is kept below this many operations, for the sake of build time.
-const MAX_TILE_OPS: f64 = 8000.0;
+/// Code of this many operations for one tile must be twice as fast to be worth its build time.
+const MAX_TILE_OPS: f64 = 16000.0;
 
 /// Whether the target's gather or scatter beats one access for each lane.
 pub fn prefers_gather_instruction(
@@ -37,6 +39,23 @@ pub fn prefers_gather_instruction(
     has_instruction && (is_masked || (is_in_registers && target == Target::Avx512))
 }
 
+/// The rounds of a loop of `size` operations to run as one, where it walks rows of `bytes` elements.
+pub fn rounds_to_unroll(bytes: u32, size: usize) -> Option<u32> {
+    let rounds = (16 / bytes).min(8);
+    (rounds > 1 && size * rounds as usize <= 400).then_some(rounds)
+}
+
+/// What becomes of the kernel's own short vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Each component gets a register of work-items.
+    Split,
+    /// They stay whole, with several work-items' side by side in a register.
+    Packed,
+    /// They stay whole, and work-items run one at a time.
+    Scalar,
+}
+
 /// The shape of the tiles that a section runs in.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
@@ -45,6 +64,7 @@ pub struct Tiling {
     pub width: u32,
     pub rows: u32,
     pub edge_width: u32,
+    pub form: Form,
     /// The estimated operations for one work-item.
     pub cost: f64,
 }
@@ -60,6 +80,7 @@ impl Tiling {
 pub struct Constraints {
     pub target: Target,
     pub lowering: Lowering,
+    pub form: Form,
     /// The work-items of a team along each axis, or a guess at them.
     pub extents: [u32; 3],
 }
@@ -70,65 +91,83 @@ pub fn choose_tiling(
     dependence: &Dependence,
     constraints: &Constraints,
 ) -> Tiling {
-    let Constraints { target, lowering, extents } = *constraints;
-    let lanes = target.vector_bytes() / 4;
+    let Constraints { target, lowering, form, extents } = *constraints;
     let estimate = |axis, width| {
         let shapes = Shapes::new(function, body, dependence, (axis, width));
         Estimate::new(function, body, dependence, &shapes, (target, width))
     };
-    let longest_first = |axis: usize| {
-        let others = [(axis + 1) % 3, (axis + 2) % 3];
-        let [low, high] = [others[0].min(others[1]), others[0].max(others[1])];
-        if extents[low] == 1 { [axis, high, low] } else { [axis, low, high] }
+    let cost = estimate(0, 1).cycles;
+    let scalar = Tiling {
+        axes: axes_from(extents.iter().position(|&it| it > 1).unwrap_or(0), extents),
+        width: 1,
+        rows: 1,
+        edge_width: 1,
+        form,
+        cost,
     };
-    let scalar =
-        Tiling { axes: [0, 1, 2], width: 1, rows: 1, edge_width: 1, cost: estimate(0, 1).cycles };
-    if lowering == Lowering::Width(1) {
+    if form == Form::Scalar {
         return scalar;
     }
 
-    let candidate = |axis: usize| {
-        let width = lanes.min(extents[axis].next_power_of_two()).max(2);
+    let register = (8 * target.vector_bytes() / typical_bits(function, body, dependence)).max(1);
+    let candidate = |(axis, width): (usize, u32)| {
         let estimate = estimate(axis, width);
         let used = f64::from(extents[axis]) / f64::from(extents[axis].next_multiple_of(width));
         // Programs lay their data out along the first axis unless they show otherwise.
         let doubt = if axis == 0 { 1.0 } else { 1.2 };
-        (axis, estimate.cycles * doubt / (f64::from(width) * used), estimate)
+        let bulk = 1.0 + estimate.size / MAX_TILE_OPS + 0.02 * f64::from(width / register);
+        (axis, width, estimate.cycles * doubt * bulk / (f64::from(width) * used), estimate)
     };
-    let candidates = (0..3)
-        .filter(|&axis| axis == 0 || (extents[axis] > 1 && dependence.is_read(axis)))
-        .map(candidate);
-    let (axis, cost, estimate) =
-        candidates.min_by(|a, b| a.1.total_cmp(&b.1)).expect("axis 0 is a candidate");
-    let axes = longest_first(axis);
-    let register = if estimate.is_mostly_wide { lanes / 2 } else { lanes };
+    let widths = |axis: usize| {
+        let fitting = [1, 2, 4]
+            .map(|count| (count * register).min(extents[axis].next_power_of_two()).clamp(2, 64));
+        let mut widths =
+            if let Lowering::Width(width) = lowering { vec![width] } else { fitting.to_vec() };
+        widths.dedup();
+        widths.into_iter().map(move |width| (axis, width))
+    };
+    let axes = (0..3).filter(|&axis| axis == 0 || (extents[axis] > 1 && dependence.is_read(axis)));
+    let best = axes.flat_map(widths).map(candidate).min_by(|a, b| a.2.total_cmp(&b.2));
+    let (axis, mut width, cost, estimate) = best.expect("axis 0 is a candidate");
+    if lowering == Lowering::Best && scalar.cost <= cost {
+        return scalar;
+    }
+    let axes = axes_from(axis, extents);
     let rows = rows_to_jam(function, body, dependence, axes, constraints, &estimate);
-    let width = match lowering {
-        Lowering::Width(width) => width,
-        _ if scalar.cost <= cost => return scalar,
-        _ => {
-            let most = 1 << extents[axis].max(register).ilog2();
-            let width = (register * registers_per_value(&estimate, rows, target)).min(64);
-            width.min(most).min(extents[axis].next_power_of_two())
-        }
-    };
-    Tiling { axes, width, rows, edge_width: width.min(register), cost }
+    if lowering == Lowering::Best && rows > 1 {
+        // The rows now supply the independent work.
+        width = width.min(2 * register);
+    }
+    Tiling { axes, width, rows, edge_width: width.min(register), form, cost }
 }
 
-/// More registers for each value give the processor independent work while it waits for results.
-fn registers_per_value(estimate: &Estimate, rows: u32, target: Target) -> u32 {
-    let hot = &estimate.hottest;
-    let wanted = (hot.latency / (hot.cycles * f64::from(rows))).max(2.0);
-    let fits = |count: u32| {
-        let copies = f64::from(count * rows);
-        // A spill costs less than a stall, so latency justifies more of them.
-        let room = f64::from(target.vector_registers()) * if wanted > 2.0 { 2.0 } else { 1.0 };
-        let live = if rows > 1 { hot.carried.max(1) } else { hot.live };
-        f64::from(count) < 2.0 * wanted
-            && f64::from(live) * copies <= room
-            && estimate.size * copies <= MAX_TILE_OPS
-    };
-    [4, 2].into_iter().find(|&count| fits(count)).unwrap_or(1)
+/// The axis of the lanes, then the lowest other one that has any extent.
+fn axes_from(lanes: usize, extents: [u32; 3]) -> [usize; 3] {
+    let mut axes = [0, 1, 2];
+    axes.sort_by_key(|&axis| (axis != lanes, extents[axis] == 1));
+    axes
+}
+
+/// The size of the values that most of a section's arithmetic works on.
+fn typical_bits(function: &Function, body: Block, dependence: &Dependence) -> u32 {
+    let mut votes = BTreeMap::from([(32, 0)]);
+    for inst in insts_within(function, body) {
+        let data = &function[inst];
+        if let Op::Binary(_) | Op::Ternary(_) | Op::Load(_) = data.op
+            && !dependence.is_uniform(data.results[0])
+        {
+            let ty = function.ty(data.results[0]);
+            // Sums and multiples of 64 bits are mostly addresses, which stay scalar.
+            let is_address = ty == Type::I64
+                && matches!(data.op, Op::Binary(Binary::Add | Binary::Mul | Binary::Shl));
+            *votes.entry(ty.bits().max(32)).or_default() += if is_address { 0 } else { ty.lanes() };
+        }
+    }
+    votes
+        .into_iter()
+        .rev()
+        .max_by_key(|&(_, votes)| votes)
+        .map_or(32, |(bits, _)| bits.next_power_of_two())
 }
 
 /// Rows pay where they share loads, as both operands of a matrix product do.
@@ -140,14 +179,16 @@ fn rows_to_jam(
     constraints: &Constraints,
     estimate: &Estimate,
 ) -> u32 {
-    let hot = insts_within(function, estimate.hottest.block);
+    let hot = insts_within(function, estimate.hottest);
     let loads = hot.iter().filter(|&&inst| matches!(function[inst].op, Op::Load(_)));
     let vectors: Vec<_> = loads
         .map(|&inst| function[inst].args[0])
         .filter(|&it| dependence.varies_along(it, lanes))
         .collect();
     let shared = vectors.iter().filter(|&&pointer| !dependence.varies_along(pointer, rows)).count();
-    if shared == 0
+    let is_repeated = estimate.hottest != body || shared >= 8;
+    if !is_repeated
+        || shared == 0
         || !dependence.is_read(rows)
         || 2 * shared < vectors.len()
         || !can_jam(function, body, dependence, rows)
@@ -156,7 +197,7 @@ fn rows_to_jam(
     }
     let fits = |&count: &u32| {
         count <= constraints.extents[rows]
-            && 2 * count * estimate.hottest.carried.max(1) < constraints.target.vector_registers()
+            && 2 * count * estimate.carried.max(1) < constraints.target.vector_registers()
             && estimate.size * f64::from(count) <= MAX_TILE_OPS / 4.0
     };
     [4, 2].into_iter().find(fits).unwrap_or(1)

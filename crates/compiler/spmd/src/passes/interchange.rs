@@ -4,16 +4,15 @@
 //! barrier in each round makes a whole team do the same here. That runs for as long as every
 //! work-item stays in the loop; the original loop then finishes whatever is left.
 
-use heddle_ir::{
-    Binary, Block, Builder, Function, Hint, Inst, Nest, Op, Space, Terminator, Value, Values,
-};
+use heddle_ir::{Binary, Block, Builder, Function, Hint, Inst, Nest, Op, Space, Value};
 
 use super::free_barriers::{any_in_team, has_barrier};
+use super::lead_in::{lead_in, not_started};
 use crate::analysis::address::Address;
 use crate::analysis::stride::Shapes;
 use crate::cost::{MAX_INTERCHANGED_OPS, NEAR_BYTES};
 use crate::nested::{Arms, LoopParts, defines, insts_within};
-use crate::rewrite::{Renames, one};
+use crate::rewrite::Renames;
 use crate::team::Scratch;
 
 /// A loop of the kernel's outermost block, perhaps with an `If` around it.
@@ -90,10 +89,10 @@ pub fn interchange(
     let after = cut_before(function, body, outer);
     let b = &mut Builder { location: function[found.inst].location, function, block: body };
 
-    let (mut home, mut skips) = (body, b.bool(false));
+    let mut skips = b.bool(false);
     if let Some((guard, arm)) = found.guard {
         let arms = Arms::of(b.function, guard);
-        home = arms.blocks[arm];
+        let home = arms.blocks[arm];
         let rest = cut_before(b.function, home, found.inst);
         let prelude = std::mem::replace(&mut b.function[home].insts, rest);
         b.function[body].insts.extend(prelude);
@@ -101,12 +100,6 @@ pub fn interchange(
         skips = any_in_team(b, scratch, Hint::Unlikely, |_, _| condition);
     }
 
-    // Both sides give the loop's variables, its results so far, and whether it has more to do.
-    let not_started = |b: &mut Builder| {
-        let mut state = parts.first.clone();
-        state.extend(parts.results.iter().map(|&result| b.function.undefined(b.ty(result))));
-        [state, one(b.bool(true))].concat().into()
-    };
     let together = |b: &mut Builder| {
         b.repeat(&parts.first, |b, params| {
             let mut renames = Renames::default();
@@ -115,45 +108,19 @@ pub fn interchange(
                 renames.copy_insts(b, parts.body);
                 b.not(renames.get(parts.again))
             });
-            let state = [&parts.next[..], &parts.exits, &[parts.again]].concat();
-            (b.not(some_leave), renames.get_all(&parts.next), renames.get_all(&state))
+            (b.not(some_leave), renames.get_all(&parts.next), renames.get_all(&parts.state()))
         })
     };
-    let state = b.if_else(skips, Hint::None, not_started, together);
+    let state = b.if_else(skips, Hint::None, |b| not_started(b, &parts), together);
     b.function[body].insts.extend(after);
 
-    let (first, rest) = state.split_at(parts.first.len());
-    let (&has_more, finished) = rest.split_last().expect("the state ends in a flag");
-    resume(b.function, home, found.inst, first, has_more, finished);
+    let finish =
+        &mut |b: &mut Builder, inst| (inst == found.inst).then(|| lead_in(b, inst, &state));
+    Renames::default().rewrite(function, body, finish);
 }
 
 /// Removes `inst` and what follows it from `block`, and gives them.
 fn cut_before(function: &mut Function, block: Block, inst: Inst) -> Vec<Inst> {
     let position = function[block].insts.iter().position(|&it| it == inst);
     function[block].insts.split_off(position.expect("the block holds the instruction"))
-}
-
-/// Makes a loop start from `first` if it `has_more` to do, and give `finished` otherwise.
-fn resume(
-    function: &mut Function,
-    home: Block,
-    inst: Inst,
-    first: &[Value],
-    has_more: Value,
-    finished: &[Value],
-) {
-    let after = cut_before(function, home, inst);
-    let results = std::mem::take(&mut function[inst].results);
-    function[inst].args = first.into();
-    let inner: Values =
-        results.iter().map(|&it| function.add_result(inst, function.ty(it))).collect();
-    let b = &mut Builder { location: function[inst].location, function, block: home };
-    let then = b.nest(&[], |b, _| {
-        b.function[b.block].insts.push(inst);
-        Terminator::Yield(inner)
-    });
-    let otherwise = b.nest(&[], |_, _| Terminator::Yield(finished.into()));
-    let guard = b.inst(Op::If { then, otherwise, hint: Hint::None }, &[has_more], &[]);
-    function.set_results(guard, results);
-    function[home].insts.extend(&after[1..]);
 }

@@ -37,7 +37,11 @@ impl Widener<'_, '_> {
 
     /// `new` in `lanes` and `old` elsewhere. Of two scalars, one is undefined.
     fn blend(&mut self, lanes: Value, new: &[Value], old: &[Value]) -> Values {
-        new.iter().zip(old).map(|(&new, &old)| self.b.select(lanes, new, old)).collect()
+        let blend = |(&new, &old)| {
+            let lanes = self.stretch(lanes, self.b.ty(new).lanes().div_ceil(self.setting.width));
+            self.b.select(lanes, new, old)
+        };
+        new.iter().zip(old).map(blend).collect()
     }
 
     fn run_arm(&mut self, arms: &Arms, arm: usize) -> Values {

@@ -1,6 +1,6 @@
 //! Loads and stores, in the cheapest form that their addresses' shape allows.
 
-use heddle_abi::Target;
+use heddle_abi::{MEMORY_SLACK, Target};
 use heddle_ir::{Access, Binary, Hint, InstData, Nest, Op, Space, Type, Value, Values};
 
 use super::Widener;
@@ -43,6 +43,10 @@ impl Widener<'_, '_> {
         matches!(self.b.ty(pointer).space(), Some(Space::Local | Space::Private))
     }
 
+    fn is_packed(&self, transfer: Transfer) -> bool {
+        self.setting.is_packed && transfer.ty.is_vector()
+    }
+
     pub(super) fn is_in_small_object(&self, pointer: Value) -> bool {
         self.setting.small_buffers || self.is_exclusive(pointer)
     }
@@ -83,7 +87,11 @@ impl Widener<'_, '_> {
         }
         let otherwise = |this: &mut Self| {
             let addresses = this.exact_addresses(pointer);
-            this.gather_or_scatter(addresses, transfer)
+            if this.is_packed(transfer) {
+                this.scattered(addresses, transfer)
+            } else {
+                this.gather_or_scatter(addresses, transfer)
+            }
         };
         self.remark_scattered(
             transfer,
@@ -105,6 +113,15 @@ impl Widener<'_, '_> {
 
     fn strided(&mut self, first: Value, stride: i64, transfer: Transfer) -> Values {
         let (width, element) = (self.setting.width, i64::from(transfer.ty.element().bytes()));
+        if self.is_packed(transfer) {
+            let is_consecutive = stride == i64::from(transfer.ty.bytes());
+            let lanes = self.mask.lanes.map(|lanes| self.stretch(lanes, transfer.ty.lanes()));
+            return if is_consecutive {
+                self.consecutive(first, lanes, transfer)
+            } else {
+                self.scattered(Addresses::Strided(first, stride), transfer)
+            };
+        }
         if stride == 0 {
             return self.at_one_address(first, transfer);
         }
@@ -156,13 +173,14 @@ impl Widener<'_, '_> {
     }
 
     fn consecutive(&mut self, first: Value, lanes: Option<Value>, transfer: Transfer) -> Values {
-        let (ty, access) = (transfer.ty.with_lanes(self.setting.width), transfer.access);
+        let (ty, access) =
+            (transfer.ty.with_lanes(transfer.ty.lanes() * self.setting.width), transfer.access);
         let whole = |this: &mut Self| match transfer.values {
             &[value] => this.b.results(Op::Store(access), &[first, value], &[]),
             _ => one(this.b.load(ty, first, access)),
         };
         let Some(lanes) = lanes else { return whole(self) };
-        if self.is_exclusive(first) {
+        if self.is_exclusive(first) && ty.bytes() as usize <= MEMORY_SLACK {
             // The lanes that are off may lie in another variable, of another class.
             let access = Access { class: None, ..access };
             let old = self.b.load(ty, first, access);
@@ -253,6 +271,14 @@ impl Widener<'_, '_> {
         }
         let access =
             if is_masked { Access { class: None, ..transfer.access } } else { transfer.access };
+        if self.is_packed(transfer) {
+            return self.move_items(
+                addresses,
+                transfer.ty,
+                access,
+                transfer.values.first().copied(),
+            );
+        }
         if transfer.is_load() {
             let lanes = 0..self.setting.width;
             let load = |lane| {

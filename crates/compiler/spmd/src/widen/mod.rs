@@ -10,6 +10,7 @@ mod control;
 mod guess;
 mod lanes;
 mod memory;
+mod packed;
 mod per_lane;
 mod shuffle;
 
@@ -27,11 +28,14 @@ use crate::analysis::stride::Shapes;
 use crate::rewrite::Renames;
 use crate::team::Area;
 use lanes::Derived;
+pub use packed::can_pack;
 
 /// What is the same for every tile of a section's version.
 pub struct Setting<'a> {
     pub axis: usize,
     pub width: u32,
+    /// Whether the kernel's own vectors are whole, rather than split into components.
+    pub is_packed: bool,
     pub shapes: &'a Shapes,
     pub effects: &'a Effects,
     pub target: Target,
@@ -137,11 +141,11 @@ impl Widener<'_, '_> {
             }
             Op::Load(access) if access.is_plain() => self.widen_load(&data, access),
             Op::Store(access) if access.is_plain() => self.widen_store(&data, access),
-            Op::Build => {
+            Op::Build if !self.setting.is_packed => {
                 let components = data.args.iter().map(|&arg| self.vector(arg)).collect();
                 self.components.insert(data.results[0], components);
             }
-            Op::Extract => {
+            Op::Extract if !self.setting.is_packed => {
                 let index = self.b.function.as_bits(data.args[1]).expect("vectors have been split");
                 self.vectors
                     .insert(data.results[0], self.components[&data.args[0]][index as usize]);
@@ -159,6 +163,11 @@ impl Widener<'_, '_> {
     /// The vector form of a pure instruction, whose operands' vectors come from `operand`.
     fn widen_pure(&mut self, data: &InstData, operand: fn(&mut Self, Value) -> Value) -> Value {
         let mut args: Values = data.args.iter().map(|&arg| operand(self, arg)).collect();
+        if self.setting.is_packed
+            && let Some(rearranged) = self.rearrange(data, &args)
+        {
+            return rearranged;
+        }
         if data.op == Op::Select && self.is_uniform(data.args[0]) {
             args[0] = self.scalars.get(data.args[0]);
         }
@@ -172,15 +181,16 @@ impl Widener<'_, '_> {
         self.setting.shapes.is_uniform(value)
     }
 
-    /// The type that holds all lanes of one component of `value`.
+    /// The type that holds all lanes of `value`, or of one of its components if they are split.
     fn wide(&self, value: Value) -> Type {
-        self.b.ty(value).with_lanes(self.setting.width)
+        let components = if self.setting.is_packed { self.b.ty(value).lanes() } else { 1 };
+        self.b.ty(value).with_lanes(self.setting.width * components)
     }
 
     fn vector(&mut self, value: Value) -> Value {
         match self.vectors.get(&value) {
             Some(&vector) => vector,
-            None => self.b.splat(self.scalars.get(value), self.setting.width),
+            None => self.repeat_for_lanes(self.scalars.get(value)),
         }
     }
 
@@ -189,7 +199,7 @@ impl Widener<'_, '_> {
         if let Some(components) = self.components.get(&value) {
             return components.clone();
         }
-        if !self.b.ty(value).is_vector() {
+        if !self.b.ty(value).is_vector() || self.setting.is_packed {
             return [self.vector(value)][..].into();
         }
         (0..self.b.ty(value).lanes())
