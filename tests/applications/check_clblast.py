@@ -5,14 +5,21 @@ from pathlib import Path
 
 from checks import Tally, run
 
-tally = Tally()
+KNOWN = {
+    "HAXPYBATCHED": "the test adds two halves as integers, which makes alpha a NaN",
+    "iHAMAX": "the test converts the expected index to half as if it were a float",
+}
+
+tally = Tally(KNOWN)
 for program in sorted(Path("/usr/bin").glob("clblast_test_*")):
     ok, output = run([str(program)])
-    passed, failed = (
-        sum(map(int, re.findall(rf"(\d+) test\(s\) {word}", output)))
-        for word in ("passed", "failed")
-    )
-    tally.check(
-        program.name, ok and passed > 0 and failed == 0, f"{passed} passed, {failed} failed"
-    )
+    reports = output.split("* Starting tests for the ")[1:]
+    counts = [re.findall(r"(\d+) test\(s\) (?:passed|failed)", report) for report in reports]
+    # The status also says that a case failed, so it is news only if none did.
+    if not counts or not all(counts) or (not ok and all(failed == "0" for _, failed in counts)):
+        tally.check(program.name, False, "it did not end well")
+        continue
+    for report, (passed, failed) in zip(reports, counts, strict=True):
+        routine = report.split("'")[1]
+        tally.check(routine, passed != "0" and failed == "0", f"{passed} passed, {failed} failed")
 tally.finish()
