@@ -7,6 +7,8 @@
 
 mod analysis;
 mod cost;
+#[cfg(test)]
+mod file_tests;
 mod frame;
 mod nested;
 mod obstacle;

@@ -102,6 +102,18 @@ pub fn emit_like(b: &mut Builder, model: &InstData, args: &[Value]) -> Values {
     }
 }
 
+/// Builds code at the start of `block`.
+pub fn prepend(
+    function: &mut Function,
+    block: Block,
+    build: impl FnOnce(&mut Builder) -> Value,
+) -> Value {
+    let rest = std::mem::take(&mut function[block].insts);
+    let value = build(&mut Builder::new(function, block));
+    function[block].insts.extend(rest);
+    value
+}
+
 pub fn one(value: Value) -> Values {
     Values::from_slice(&[value])
 }

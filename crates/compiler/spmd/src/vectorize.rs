@@ -1,7 +1,7 @@
 //! The vectorizer's pipeline.
 
 use heddle_abi::{Extent, Lowering, Needs};
-use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Module, Op, Type, Value};
+use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Module, Op, Type};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::dependence::{Dependence, OneSided};
@@ -25,7 +25,7 @@ use crate::passes::split_guards::{Bounds, Guards, split_guards};
 use crate::passes::split_vectors::split_vectors;
 use crate::passes::tile::tile;
 use crate::passes::unroll::unroll;
-use crate::rewrite::Renames;
+use crate::rewrite::{Renames, prepend};
 use crate::team::{Area, Scratch};
 use crate::widen::{Setting, can_pack, widen};
 use crate::{Job, Remark};
@@ -136,6 +136,7 @@ impl Context<'_> {
             lowering: self.job.variant.lowering,
             form,
             extents,
+            is_trimmed: [false; 3],
         };
         let mut sections = FxHashMap::default();
         Renames::default().rewrite(f, f.entry(), &mut |b, inst| {
@@ -152,7 +153,8 @@ impl Context<'_> {
             (None, Extent::One) => 1,
             (None, Extent::Short) => 8,
             (None, Extent::Long) if teaming == Teaming::Groups && axis > 0 => 4,
-            (None, Extent::Long) => 256,
+            (None, Extent::Long) if teaming == Teaming::Groups => 128,
+            (None, Extent::Long) => 1024,
         })
     }
 
@@ -201,7 +203,13 @@ impl Context<'_> {
         outcomes.rewrite(b.function, interior, &mut |_, _| None);
         simplify(b.function, interior, self.effects);
         let dependence = self.dependence(b.function, interior, OneSided::Shared);
-        let tiling = choose_tiling(b.function, interior, &dependence, constraints);
+        let is_trimmed = [0, 1, 2].map(|axis| guards.interior.end[axis] != whole.end[axis]);
+        let tiling = choose_tiling(
+            b.function,
+            interior,
+            &dependence,
+            &Constraints { is_trimmed, ..*constraints },
+        );
         Some(Section { guards, interior, tiling })
     }
 
@@ -336,18 +344,6 @@ impl Context<'_> {
         simplify(function, body, self.effects);
         shapes(function)
     }
-}
-
-/// Builds code at the start of `block`.
-fn prepend(
-    function: &mut Function,
-    block: Block,
-    build: impl FnOnce(&mut Builder) -> Value,
-) -> Value {
-    let rest = std::mem::take(&mut function[block].insts);
-    let value = build(&mut Builder::new(function, block));
-    function[block].insts.extend(rest);
-    value
 }
 
 fn describe(tiling: &Tiling) -> String {

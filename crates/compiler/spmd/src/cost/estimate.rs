@@ -1,7 +1,9 @@
 //! Estimates the cycles that one run of a section takes, on a core of about four operations a cycle.
 
 use heddle_abi::Target;
-use heddle_ir::{Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Unary, Value};
+use heddle_ir::{
+    Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Terminator, Unary, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::address::{Address, Base};
@@ -119,8 +121,15 @@ impl Walk<'_> {
     /// The cycles of one of `runs` runs of a body's own code, from its work and its longest chain.
     fn run_time(&mut self, body: Block, work: f64, latency: f64, runs: f64) -> f64 {
         const LOOP_OVERHEAD: f64 = 0.5;
-        let (live, registers) =
+        let (mut live, registers) =
             (f64::from(self.typically_live(body)), self.target.vector_registers());
+        if let Terminator::Repeat { again, ref results, .. } = self.function[body].terminator
+            && !self.shapes.is_uniform(again)
+        {
+            // The mask, and the results of the lanes that have left.
+            live += (1 + results.len()) as f64 * self.width * 4.0
+                / f64::from(self.target.vector_bytes());
+        }
         let spilled = (1.0 - f64::from(registers - 3) / live.max(1.0)).max(0.0);
         // Work and waiting overlap, but never perfectly.
         let cycles = (work * (1.0 + 0.7 * spilled) + LOOP_OVERHEAD).hypot(latency);
@@ -187,7 +196,8 @@ impl Walk<'_> {
                     _ => per_lane(2.0),
                 }
             }
-            Shape::Computed => per_lane(2.5),
+            // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
+            Shape::Computed => per_lane(2.5) * (0.75 + width / 32.0).max(1.0),
             Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
         }
     }

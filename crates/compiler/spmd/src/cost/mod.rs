@@ -83,6 +83,8 @@ pub struct Constraints {
     pub form: Form,
     /// The work-items of a team along each axis, or a guess at them.
     pub extents: [u32; 3],
+    /// The axes along which guards trim the team, which leaves partial tiles.
+    pub is_trimmed: [bool; 3],
 }
 
 pub fn choose_tiling(
@@ -91,7 +93,7 @@ pub fn choose_tiling(
     dependence: &Dependence,
     constraints: &Constraints,
 ) -> Tiling {
-    let Constraints { target, lowering, form, extents } = *constraints;
+    let Constraints { target, lowering, form, extents, is_trimmed } = *constraints;
     let estimate = |axis, width| {
         let shapes = Shapes::new(function, body, dependence, (axis, width));
         Estimate::new(function, body, dependence, &shapes, (target, width))
@@ -112,7 +114,12 @@ pub fn choose_tiling(
     let register = (8 * target.vector_bytes() / typical_bits(function, body, dependence)).max(1);
     let candidate = |(axis, width): (usize, u32)| {
         let estimate = estimate(axis, width);
-        let used = f64::from(extents[axis]) / f64::from(extents[axis].next_multiple_of(width));
+        let wasted = if is_trimmed[axis] {
+            2 * width
+        } else {
+            extents[axis].next_multiple_of(width) - extents[axis]
+        };
+        let used = f64::from(extents[axis]) / f64::from(extents[axis] + wasted);
         // Programs lay their data out along the first axis unless they show otherwise.
         let doubt = if axis == 0 { 1.0 } else { 1.2 };
         let bulk = 1.0 + estimate.size / MAX_TILE_OPS + 0.02 * f64::from(width / register);
