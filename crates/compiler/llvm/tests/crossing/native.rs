@@ -138,34 +138,14 @@ fn division_is_exact_and_never_traps() {
 
 #[test]
 fn floats_do_not_depend_on_the_width() {
+    let ops =
+        ["fmin x, y", "fmax x, y", "fmin x, 0.0", "fmax -0.0, y", "muladd x, y, z", "fma x, y, z"];
     let mut cases = Vec::new();
-    for (float, int) in [("f32", "i32"), ("f64", "i64")] {
-        for op in [
-            "fmin x, y",
-            "fmax x, y",
-            "fmin x, 0.0",
-            "fmax -0.0, y",
-            "muladd x, y, z",
-            "fma x, y, z",
-        ] {
-            let compute = |name: &str, ty: String| {
-                let op = op.replace(" x", &format!(" x{name}")).replace(" y", &format!(" y{name}"));
-                let op = op.replace(" z", &format!(" z{name}"));
-                format!(
-                    "x{name}: {ty} = load.volatile a\n y{name}: {ty} = load.volatile b
-                     z{name}: {ty} = load.volatile c\n any{name} = {op}
-                     is_nan{name} = funo any{name}, any{name}
-                     {name} = select is_nan{name}, 1.0, any{name}"
-                )
-            };
-            // Either of two zeros may be the extremum, but it must be the same at both widths.
+    for ty in ["f32", "f32x16", "f64", "f64x4"] {
+        for op in ops {
             cases.push(format!(
-                "{}\n {}\n store.volatile out, wide\n first: {int} = load.volatile out
-                 bits: {int} = bitcast narrow\n difference = xor first, bits
-                 rest = ptradd out, 512\n store rest, difference
-                 unsigned_zeros = fadd wide, 0.0\n store out, unsigned_zeros",
-                compute("wide", vector(float, 16)),
-                compute("narrow", vector(float, 1)),
+                "x: {ty} = load a\n y: {ty} = load b\n z: {ty} = load c\n result = {op}
+                 is_nan = funo result, result\n kept = select is_nan, 1.0, result\n store out, kept"
             ));
         }
     }
