@@ -126,7 +126,7 @@ pub fn choose_tiling(
         (axis, width, estimate.cycles * doubt * bulk / (f64::from(width) * used), estimate)
     };
     let widths = |axis: usize| {
-        let fitting = [1, 2, 4]
+        let fitting = [1, 2, 4, 8]
             .map(|count| (count * register).min(extents[axis].next_power_of_two()).clamp(2, 64));
         let mut widths =
             if let Lowering::Width(width) = lowering { vec![width] } else { fitting.to_vec() };

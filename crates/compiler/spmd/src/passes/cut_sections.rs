@@ -129,7 +129,8 @@ impl Cutter<'_, '_> {
         let open = self.open.map(|index| &self.sections[index]);
         let may_move = match data.op {
             Op::Store(access) if access.is_plain() => !open.is_some_and(|open| open.touches_memory),
-            _ => !effect.writes && !(effect.reads && open.is_some_and(|open| open.writes)),
+            _ if effect.writes => false,
+            _ => !effect.reads || open.is_none_or(|open| !open.writes),
         };
         let is_ready = |input: &Value| match self.places.get(input) {
             None => true,

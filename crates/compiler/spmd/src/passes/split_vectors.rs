@@ -135,7 +135,7 @@ pub fn part_of(whole: Access, offset: u32) -> Access {
 }
 
 fn load(b: &mut Builder, ty: Type, pointer: Value, access: Access) -> Vec<Value> {
-    if ty.element_bits() % 8 != 0 {
+    if !ty.element_bits().is_multiple_of(8) {
         let packed = b.load(Type::int(ty.bits()), pointer, access);
         return reinterpret(b, &[packed], ty);
     }
@@ -150,7 +150,7 @@ fn load(b: &mut Builder, ty: Type, pointer: Value, access: Access) -> Vec<Value>
 
 fn store(b: &mut Builder, pointer: Value, vector: Value, access: Access) {
     let (ty, mut lanes) = (b.ty(vector), lanes_of(b, vector));
-    if ty.element_bits() % 8 != 0 {
+    if !ty.element_bits().is_multiple_of(8) {
         lanes = reinterpret(b, &lanes, Type::int(ty.bits()));
     }
     for (offset, lane) in (0..).step_by(ty.element().bytes() as usize).zip(lanes) {
