@@ -48,7 +48,7 @@ class Tally:
 def run(command: Sequence[str], seconds: int = 1800) -> tuple[bool, str]:
     """Returns whether the command succeeded, and all that it printed."""
     finished = subprocess.run(
-        ["timeout", "--kill-after=5", str(seconds), *command],
+        ["timeout", "--foreground", "--kill-after=5", str(seconds), *command],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         errors="replace",
