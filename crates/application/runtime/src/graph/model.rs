@@ -142,6 +142,19 @@ fn a_chain_across_queues_runs_in_order_for_every_waiter() {
 }
 
 #[test]
+fn an_event_releases_every_queue_that_waits_while_its_own_goes_on() {
+    check(|device, journal| {
+        let [own, others @ ..] = [(); 3].map(|()| Queue::new(device, Order::InOrder, false));
+        let first = [enqueue(&own, journal.command('a'), &[])];
+        enqueue(&own, journal.command('b'), &[]);
+        let followers = others.map(|queue| enqueue(&queue, journal.command('b'), &first));
+        followers.iter().for_each(|event| event.wait().unwrap());
+        own.finish().unwrap();
+        assert_eq!(journal.text(), "aabbbbbb");
+    });
+}
+
+#[test]
 fn work_finishes_with_nobody_waiting_and_each_callback_comes_once() {
     check(|device, journal| {
         let queue = Queue::new(device, Order::InOrder, false);
