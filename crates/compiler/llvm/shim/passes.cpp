@@ -10,19 +10,22 @@
 
 using namespace llvm;
 
-// The greatest sizes, in instructions, to which a loop is fully unrolled; see src/passes.rs.
+// See `Unrolling` in src/passes.rs.
 struct HeddleUnrolling {
-  unsigned plain, over_private_array, around_barrier;
+  unsigned plain, over_private_array, around_barrier, largest_array_bytes;
 };
 
 namespace {
 
 enum Space : unsigned { Private, Global, Constant, Local, Generic };
 
-bool walksPrivateArray(const Loop &loop, const Instruction &instruction) {
+bool walksPrivateArray(const Loop &loop, const Instruction &instruction, unsigned largest_bytes) {
   auto *address = dyn_cast<GetElementPtrInst>(&instruction);
-  if (address && !loop.hasLoopInvariantOperands(address))
-    return isa<AllocaInst>(getUnderlyingObject(address));
+  if (address && !loop.hasLoopInvariantOperands(address)) {
+    auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
+    auto bytes = array ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
+    return bytes && bytes->getFixedValue() <= largest_bytes;
+  }
   // A vector that is indexed by a variable is an array in all but name.
   return isa<ExtractElementInst, InsertElementInst>(instruction) &&
          !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
@@ -42,7 +45,7 @@ struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
         barrier |= call && call->isConvergent();
-        array |= walksPrivateArray(*loop, instruction);
+        array |= walksPrivateArray(*loop, instruction, unrolling.largest_array_bytes);
       }
     wanted.Threshold = array     ? unrolling.over_private_array
                        : barrier ? unrolling.around_barrier

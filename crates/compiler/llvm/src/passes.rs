@@ -18,6 +18,8 @@ pub(crate) const SETTINGS: &[&CStr] = &[
     // A select costs the vectorizer much less than a branch.
     c"-phi-node-folding-threshold=6",
     c"-two-entry-phi-node-folding-threshold=12",
+    // The scheduler compares each memory access of a block with up to this many others.
+    c"-dag-maps-huge-region=100",
 ];
 
 /// The greatest sizes, in instructions, to which a loop with a known trip count is unrolled.
@@ -28,9 +30,12 @@ struct Unrolling {
     over_private_array: u32,
     /// Each copy of a barrier makes one more region to vectorize.
     around_barrier: u32,
+    /// A larger array is a table, which stays in memory however its loops are unrolled.
+    largest_array_bytes: u32,
 }
 
-const UNROLLING: Unrolling = Unrolling { plain: 200, over_private_array: 6000, around_barrier: 0 };
+const UNROLLING: Unrolling =
+    Unrolling { plain: 200, over_private_array: 6000, around_barrier: 0, largest_array_bytes: 768 };
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 

@@ -75,6 +75,27 @@ fn no_access_crosses_a_barrier() {
 }
 
 #[test]
+fn no_load_leaves_a_loop_with_a_barrier() {
+    let source = "kernel void k(global int *restrict g, local int *restrict l, global int *o, int n) {
+        int sum = 0;
+        do { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); sum = sum * *g + *l; } while (--n);
+        *o = sum;
+    }";
+    let body = optimized(source, disjoint());
+    assert!(!body.split_once("__heddle_barrier").unwrap().0.contains("load"), "{body}");
+}
+
+#[test]
+fn filling_a_large_private_table_stays_a_loop() {
+    let source = "kernel void k(global uint *io) {
+        uint table[256];
+        for (int i = 0; i < 256; i++) table[i] = io[i];
+        *io = table[table[*io & 255] & 255];
+    }";
+    assert_eq!(optimized(source, disjoint()).matches("store").count(), 2);
+}
+
+#[test]
 fn private_arrays_and_struct_arguments_need_no_memory() {
     let source = "typedef struct { uint key[8]; } keys;
         inline uint mix(uint a, uint b) { return rotate(a, 5u) ^ b; }

@@ -11,6 +11,15 @@ use crate::handle::{Builder, Unit};
 
 const SHARE: &str = "heddle.share_with_group";
 
+/// `restrict` is a `noalias` without that protection. On a kernel's argument, [`promise`] restores it.
+pub fn drop_restrict(module: &Module) {
+    for function in Unit::of(module).defined_functions() {
+        for param in 0..function.params().count() as u32 {
+            function.remove_attribute(Some(param), "noalias");
+        }
+    }
+}
+
 pub fn promise(module: &Module, description: &Kernel, variant: &Variant) {
     let (unit, entry) = (Unit::of(module), super::function(module, &description.name));
     let mut shared = Vec::new();

@@ -30,12 +30,6 @@ pub fn inline_into(module: &mut Module, root: &str) -> Result<(), Error> {
     for function in unit.defined_functions() {
         // Clang says so of every function.
         function.remove_attribute(None, "norecurse");
-        // Inlined, `restrict` would let accesses cross a barrier; see the `aliasing` module.
-        if function.name() != root {
-            for param in 0..function.params().count() as u32 {
-                function.remove_attribute(Some(param), "noalias");
-            }
-        }
     }
     passes::shrink_before_inlining(module)?;
 

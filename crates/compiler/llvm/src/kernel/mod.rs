@@ -53,6 +53,7 @@ pub fn prepare_kernel<'c>(
 
     // The program's own code.
     inline::ignore_hints(&module);
+    aliasing::drop_restrict(&module);
     division::guard_divisors(&module);
     printf::lower_calls(&mut module);
     inline::inline_into(&mut module, BODY)?;
@@ -60,6 +61,7 @@ pub fn prepare_kernel<'c>(
 
     // The library's.
     extract::link_builtins(&mut module, library)?;
+    aliasing::drop_restrict(&module);
     queries::answer_has_fma(&mut module, machine::has_fma(target));
     images::replace_opaque_types(&mut module);
     wrap::wrap_kernel(&module, BODY, &description);
