@@ -43,8 +43,14 @@ fn run_on_section(pass: &str, f: &mut Function) {
     let section = f[entry].insts[0];
     let Op::ForItems(body) = f[section].op else { panic!("the function starts with `for_items`") };
     let [start, end] = [0, 3].map(|first| [0, 1, 2].map(|axis| f[section].args[first + axis]));
-    let team =
-        Team { ids: section_ids(f, body), start, end, size: [64, 4, 1].map(Some), capacity: 256 };
+    let team = Team {
+        ids: section_ids(f, body),
+        start,
+        end,
+        size: [64, 4, 1].map(Some),
+        group: None,
+        capacity: 256,
+    };
     let (effects, scratch) = (&Effects::default(), &mut Scratch::new(f.params()[0]));
     let dependence = &Dependence::new(f, body, effects, OneSided::Private);
     let shapes = &Shapes::new(f, body, dependence, (0, WIDTH));
@@ -54,6 +60,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "expand_copies" => expand_copies::expand_copies(f, body),
         "split_vectors" => split_vectors::split_vectors(f, body),
         "classify_accesses" => classify_accesses::classify_accesses(f, body, &[], scratch),
+        "prefetch" => prefetch::prefetch(f, body, shapes, f.params()[2]),
         "rebase" => rebase::rebase(f, body, dependence),
         "unroll" => unroll::unroll(f, body, shapes),
         "combine_accesses" => combine_accesses::combine_accesses(f, body, shapes, effects, true),

@@ -1,14 +1,10 @@
 //! What keeps a kernel from running in lock step.
 
-use heddle_ir::{
-    Definition, Function, FunctionId, Inst, InstData, Location, Module, Op, Space, Terminator,
-};
-use rustc_hash::FxHashSet;
+use heddle_ir::{Function, FunctionId, Location, Module, Op, Space};
 
 use crate::Remark;
 use crate::analysis::effects::Effects;
-use crate::nested::{LoopParts, insts_within};
-use crate::passes::free_barriers::has_barrier;
+use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
 
@@ -52,48 +48,4 @@ pub fn nest_kernel(
         }
         None => Ok(function),
     }
-}
-
-/// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock
-/// would wait for the others to leave the loop before it could release it.
-fn may_wait(function: &Function, inst: Inst) -> bool {
-    if !matches!(function[inst].op, Op::Loop(_)) || has_barrier(function, inst) {
-        return false;
-    }
-    let parts = LoopParts::of(function, inst);
-    let inner: FxHashSet<Inst> = insts_within(function, parts.body).into_iter().collect();
-    let mut watchers = Vec::new();
-    let (mut pending, mut seen) = (vec![parts.again], FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        match function.definition(value) {
-            _ if !seen.insert(value) => {}
-            Definition::Result(inst, index) if inner.contains(&inst) => {
-                let data = &function[inst];
-                pending.extend(&data.args);
-                for block in data.op.blocks() {
-                    match &function[block].terminator {
-                        Terminator::Yield(values) => pending.push(values[index as usize]),
-                        repeat => pending.extend(repeat.operands()),
-                    }
-                }
-                watchers.extend(data.op.access().filter(|access| !access.is_plain()).map(|_| data));
-            }
-            Definition::Param(block, index) if block == parts.body => {
-                pending.push(parts.next[index as usize])
-            }
-            _ => {}
-        }
-    }
-    // A retry that expects what it has just seen is lock-free: some lane succeeds in every round.
-    let is_retry = |data: &&InstData| {
-        matches!(data.op, Op::CompareExchange(_))
-            && match function.definition(data.args[1]) {
-                Definition::Result(inst, _) => inner.contains(&inst),
-                definition => {
-                    matches!(definition, Definition::Param(block, _) if block == parts.body)
-                }
-            }
-    };
-    let (retries, others): (Vec<_>, Vec<_>) = watchers.into_iter().partition(is_retry);
-    others.iter().any(|other| !retries.iter().any(|retry| retry.args[0] == other.args[0]))
 }

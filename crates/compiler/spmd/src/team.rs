@@ -5,6 +5,7 @@
 
 use heddle_ir::{Access, AliasClass, Binary, Builder, Cast, Flags, Op, Space, Type, Value};
 
+use crate::cost::CACHE_LINE;
 use crate::frame::{Layout, address_in};
 
 pub struct Team {
@@ -14,6 +15,8 @@ pub struct Team {
     pub end: [Value; 3],
     /// The work-items along each axis, where every team has the same number.
     pub size: [Option<u32>; 3],
+    /// The id of the work-group, if that is what a team is.
+    pub group: Option<[Value; 3]>,
     /// The most work-items that a team with per-item state can have.
     pub capacity: u32,
 }
@@ -65,7 +68,6 @@ impl Scratch {
     }
 
     pub fn allocate(&mut self, size: u64, align: u32) -> Area {
-        const CACHE_LINE: u32 = 64;
         // An odd number of lines between arrays keeps their n-th elements in different cache sets.
         let padded = (size.div_ceil(CACHE_LINE.into()) | 1).saturating_mul(CACHE_LINE.into());
         let offset = self.layout.reserve(padded, align.max(CACHE_LINE));

@@ -1,13 +1,13 @@
 //! The vectorizer's pipeline.
 
 use heddle_abi::{Extent, Lowering, Needs};
-use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Module, Op, Type};
+use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::dependence::{Dependence, OneSided};
 use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
-use crate::cost::{Constraints, Form, Tiling, choose_tiling};
+use crate::cost::{Constraints, Form, Tiling, choose_tiling, wants_prefetch};
 use crate::nested::insts_within;
 use crate::passes::canonicalize::canonicalize;
 use crate::passes::classify_accesses::classify_accesses;
@@ -19,6 +19,7 @@ use crate::passes::free_barriers::{free_barriers, has_barrier};
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
 use crate::passes::jam_rows::jam_rows;
 use crate::passes::place_private::{Owners, place_private};
+use crate::passes::prefetch::prefetch;
 use crate::passes::rebase::rebase;
 use crate::passes::simplify::simplify;
 use crate::passes::split_guards::{Bounds, Guards, split_guards};
@@ -140,7 +141,7 @@ impl Context<'_> {
         };
         let mut sections = FxHashMap::default();
         Renames::default().rewrite(f, f.entry(), &mut |b, inst| {
-            sections.insert(inst, self.plan_section(b, inst, &constraints)?);
+            sections.insert(inst, self.plan_section(b, inst, &constraints, team.group)?);
             None
         });
         Plan { function, teaming, scratch, sections, remarks }
@@ -186,6 +187,7 @@ impl Context<'_> {
         b: &mut Builder,
         inst: Inst,
         constraints: &Constraints,
+        group: Option<[Value; 3]>,
     ) -> Option<Section> {
         let Op::ForItems(body) = b.function[inst].op else { return None };
         let corner = |first: usize| [0, 1, 2].map(|axis| b.function[inst].args[first + axis]);
@@ -210,6 +212,13 @@ impl Context<'_> {
             &dependence,
             &Constraints { is_trimmed, ..*constraints },
         );
+        if let Some([group, ..]) =
+            group.filter(|_| tiling.rows == 1 && wants_prefetch(constraints.extents))
+        {
+            let shapes =
+                Shapes::new(b.function, interior, &dependence, (tiling.axes[0], tiling.width));
+            prefetch(b.function, interior, &shapes, group);
+        }
         Some(Section { guards, interior, tiling })
     }
 

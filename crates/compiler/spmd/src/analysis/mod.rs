@@ -5,3 +5,4 @@ pub mod dependence;
 pub mod effects;
 pub mod regions;
 pub mod stride;
+pub mod waiting;

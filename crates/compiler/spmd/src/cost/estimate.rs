@@ -17,7 +17,7 @@ const ROUNDS: f64 = 16.0;
 const IMBALANCE: f64 = 1.6;
 /// The average cost of a branch on data, which is often mispredicted.
 const DATA_BRANCH: f64 = 3.0;
-/// The operations that a core can have in flight. It overlaps work-items shorter than this by itself.
+/// The operations that a core can have in flight. By that much, one run of a body overlaps the next.
 const WINDOW: f64 = 100.0;
 /// Bounds the search for a loop's slowest recurrence.
 const MAX_RECURRENCES: usize = 16;
@@ -51,8 +51,7 @@ impl Estimate {
             recent: FxHashMap::default(),
         };
         let (own, nested) = walk.block(body, 1.0);
-        let latency = walk.longest_path(body, None) * (own * 4.0 / WINDOW).min(1.0);
-        let cycles = walk.run_time(body, own, latency, 1.0) + nested;
+        let cycles = walk.run_time(body, own, 0.0, 1.0) + nested;
         let hottest =
             walk.spots.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(body, |spot| spot.1);
         let params = function[hottest].params.iter();
@@ -118,9 +117,11 @@ impl Walk<'_> {
         rounds * (cycles + nested) + mispredicted_exit
     }
 
-    /// The cycles of one of `runs` runs of a body's own code, from its work and its longest chain.
-    fn run_time(&mut self, body: Block, work: f64, latency: f64, runs: f64) -> f64 {
+    /// The cycles of one of `runs` runs of a body's own code, from its work and its recurrence.
+    fn run_time(&mut self, body: Block, work: f64, recurrence: f64, runs: f64) -> f64 {
         const LOOP_OVERHEAD: f64 = 0.5;
+        let hidden = 1.0 / (1.0 + (4.0 * work / WINDOW).powi(2));
+        let latency = recurrence.max(self.longest_path(body, None) * (1.0 - hidden));
         let (mut live, registers) =
             (f64::from(self.typically_live(body)), self.target.vector_registers());
         if let Terminator::Repeat { again, ref results, .. } = self.function[body].terminator
@@ -247,13 +248,13 @@ impl Walk<'_> {
         }
     }
 
-    /// The average number of vectors alive across `block`, counting those from outside it as half.
+    /// The average number of vectors alive across `block`. Those from outside it can stay in memory.
     fn typically_live(&self, block: Block) -> u32 {
         let insts = insts_within(self.function, block);
         let params = self.function[block].params.iter();
         let mut spans: FxHashMap<Value, (usize, usize)> =
             params.map(|&param| (param, (0, 0))).collect();
-        let mut from_outside = rustc_hash::FxHashSet::default();
+
         let ends = self.function[block].terminator.operands().map(|value| (insts.len(), value));
         for (position, &inst) in insts.iter().enumerate() {
             spans.extend(
@@ -265,10 +266,7 @@ impl Walk<'_> {
             .enumerate()
             .flat_map(|(at, &inst)| self.function[inst].args.iter().map(move |&it| (at, it)));
         for (position, value) in uses.chain(ends).filter(|&(_, value)| self.is_in_vector(value)) {
-            match spans.get_mut(&value) {
-                Some(span) => span.1 = position,
-                None => _ = from_outside.insert(value),
-            }
+            spans.entry(value).and_modify(|span| span.1 = position);
         }
         let registers = |value| {
             (self.function.ty(value).bits() * self.width as u32)
@@ -278,7 +276,6 @@ impl Walk<'_> {
             .iter()
             .map(|(&value, (start, end))| (end - start) * registers(value) as usize)
             .sum();
-        (total.div_ceil(insts.len().max(1))
-            + from_outside.into_iter().map(registers).sum::<u32>() as usize / 2) as u32
+        total.div_ceil(insts.len().max(1)) as u32
     }
 }

@@ -23,6 +23,10 @@ pub const MAX_INTERCHANGED_OPS: usize = 80;
 pub const NEAR_BYTES: u64 = 512;
 /// Up to this stride, in elements, loading whole registers and shuffling beats a load for each lane.
 pub const MAX_SHUFFLED_STRIDE: i64 = 4;
+pub const CACHE_LINE: u32 = 64;
+/// How many groups ahead memory is prefetched, and for how many accesses of a section.
+pub const GROUPS_AHEAD: i64 = 2;
+pub const MAX_PREFETCHES: usize = 6;
 /// Code of this many operations for one tile must be twice as fast to be worth its build time.
 const MAX_TILE_OPS: f64 = 16000.0;
 
@@ -37,6 +41,11 @@ pub fn prefers_gather_instruction(
     let has_instruction =
         ty.bits() >= 32 && (target == Target::Avx512 || (target == Target::Avx2 && is_load));
     has_instruction && (is_masked || (is_in_registers && target == Target::Avx512))
+}
+
+/// Whether a group of this size takes too little of each row for the processor to prefetch it.
+pub fn wants_prefetch(size: [u32; 3]) -> bool {
+    size[0] <= 32 && size[1] * size[2] >= 4
 }
 
 /// The rounds of a loop of `size` operations to run as one, where it walks rows of `bytes` elements.
@@ -122,7 +131,7 @@ pub fn choose_tiling(
         let used = f64::from(extents[axis]) / f64::from(extents[axis] + wasted);
         // Programs lay their data out along the first axis unless they show otherwise.
         let doubt = if axis == 0 { 1.0 } else { 1.2 };
-        let bulk = 1.0 + estimate.size / MAX_TILE_OPS + 0.02 * f64::from(width / register);
+        let bulk = 1.0 + estimate.size / MAX_TILE_OPS + 0.007 * f64::from(width / register).powi(2);
         (axis, width, estimate.cycles * doubt * bulk / (f64::from(width) * used), estimate)
     };
     let widths = |axis: usize| {

@@ -74,7 +74,7 @@ pub fn enter_teams(
         offset: launch_triple(b, frame.launch, job.variant, Query::GlobalOffset),
         narrow: job.variant.narrow_ids,
     };
-    let (team, team_block, group) = geometry.loop_over_teams(b, &frame, job, teaming, ids);
+    let (team, team_block) = geometry.loop_over_teams(b, &frame, job, teaming, ids);
     b.terminate(Terminator::Return(Default::default()));
 
     let mut scratch = Scratch::new(frame.scratch);
@@ -90,7 +90,7 @@ pub fn enter_teams(
             Op::Query(query, axis) => {
                 let axis = usize::from(axis);
                 frame::launch_query(outside, frame.launch, job.variant, query, axis).unwrap_or_else(
-                    || geometry.id(b, team_block, query, axis, team.ids[axis], group),
+                    || geometry.id(b, team_block, query, axis, team.ids[axis], team.group),
                 )
             }
             Op::GlobalAddress(id) if module.globals[id].space == Space::Local => {
@@ -121,7 +121,7 @@ struct Geometry {
 }
 
 impl Geometry {
-    /// Gives the team, the block that runs for each, and the group's id if teams are groups.
+    /// Gives the team, and the block that runs for each.
     fn loop_over_teams(
         &self,
         b: &mut Builder,
@@ -129,7 +129,7 @@ impl Geometry {
         job: &Job,
         teaming: Teaming,
         ids: [Value; 3],
-    ) -> (Team, Block, Option<[Value; 3]>) {
+    ) -> (Team, Block) {
         let (first, last) = frame.load_range(b);
         let mut inner = None;
         if teaming == Teaming::Groups {
@@ -139,9 +139,12 @@ impl Geometry {
                 start: [b.int(Type::I32, 0); 3],
                 end: self.local_size.map(|size| b.cast(Cast::Trunc, size, Type::I32)),
                 size: [0, 1, 2].map(|axis| size.map(|size| size[axis])),
+                group: None,
                 capacity: size.map_or(MAX_GROUP_ITEMS as u32, |size| size.iter().product()),
             };
-            for_box(b, first, last, |b, group| inner = Some((team, b.block, Some(group))));
+            for_box(b, first, last, |b, group| {
+                inner = Some((Team { group: Some(group), ..team }, b.block))
+            });
             return inner.expect("the loops have a body");
         }
         let [start, end] = [first, last].map(|groups| {
@@ -151,7 +154,7 @@ impl Geometry {
             })
         });
         if teaming == Teaming::Range {
-            return (Team { ids, start, end, size: [None; 3], capacity: 0 }, b.block, None);
+            return (Team { ids, start, end, size: [None; 3], group: None, capacity: 0 }, b.block);
         }
         b.count(start[2], end[2], 1, |b, z| {
             b.count(start[1], end[1], 1, |b, y| {
@@ -160,8 +163,15 @@ impl Geometry {
                     let [y_end, z_end] = [y, z].map(|id| b.binary_with(Binary::Add, id, 1));
                     let end = [b.binary(Binary::SMin, full, end[0]), y_end, z_end];
                     let size = [None, Some(1), Some(1)];
-                    let team = Team { ids, start: [x, y, z], end, size, capacity: STRIP_ITEMS };
-                    inner = Some((team, b.block, None));
+                    let team = Team {
+                        ids,
+                        start: [x, y, z],
+                        end,
+                        size,
+                        group: None,
+                        capacity: STRIP_ITEMS,
+                    };
+                    inner = Some((team, b.block));
                 });
             });
         });

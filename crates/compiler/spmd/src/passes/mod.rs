@@ -11,6 +11,7 @@ pub mod interchange;
 pub mod jam_rows;
 pub mod lead_in;
 pub mod place_private;
+pub mod prefetch;
 pub mod rebase;
 pub mod simplify;
 pub mod split_guards;

@@ -1,9 +1,10 @@
 //! Branches and loops. Uniform ones stay as they are; the others become masks.
 
-use heddle_ir::{Binary, Block, Hint, Inst, Nest, Op, Value, Values};
+use heddle_ir::{Binary, Block, Compare, Hint, Inst, Nest, Op, Value, Values};
 
 use super::Widener;
 use crate::analysis::effects::Effect;
+use crate::analysis::stride::{Certainty, Shape, UNIFORM};
 use crate::cost::{MAX_PEELED_OPS, MAX_UNSKIPPED_OPS};
 use crate::nested::{Arms, LoopParts, insts_within};
 
@@ -58,10 +59,50 @@ impl Widener<'_, '_> {
                 |this| this.scoped(|this| this.run_arm(&arms, 0)),
                 |this| this.scoped(|this| this.run_arm(&arms, 1)),
             )
+        } else if let Some(arm) = self.single_lane_arm(&arms) {
+            self.run_single_lane(inst, &arms, arm)
         } else {
             self.linearize(&arms)
         };
         self.receive(&arms.results, &results);
+    }
+
+    /// The arm that holds all of an `If`'s code, if at most one lane can take it, as with `id == 0`.
+    fn single_lane_arm(&self, arms: &Arms) -> Option<usize> {
+        let function = &*self.b.function;
+        let test = function.producer(arms.condition)?;
+        let arm = match test.op {
+            Op::Compare(Compare::Eq) => 0,
+            Op::Compare(Compare::Ne) => 1,
+            _ => return None,
+        };
+        let shapes = [0, 1].map(|side| self.setting.shapes.of(test.args[side]));
+        let rises =
+            |shape| matches!(shape, Shape::Strided(stride, Certainty::Always) if stride != 0);
+        let is_single = shapes.contains(&UNIFORM) && shapes.into_iter().any(rises);
+        (is_single && !self.setting.is_packed && function[arms.blocks[1 - arm]].insts.is_empty())
+            .then_some(arm)
+    }
+
+    fn run_single_lane(&mut self, inst: Inst, arms: &Arms, arm: usize) -> Values {
+        let condition = self.vector(arms.condition);
+        let side = if arm == 0 { condition } else { self.b.not(condition) };
+        let (lanes, others) =
+            (self.active_and(side), self.pass(&arms.yields[1 - arm], &arms.results));
+        let run = |this: &mut Self| {
+            let scalars = this.under(lanes, |this| {
+                let mut renames = this.inputs_in_lane(inst, this.mask.anchor);
+                renames.copy_insts(&mut this.b, arms.blocks[arm]);
+                renames.get_all(&arms.yields[arm])
+            });
+            let spread = |(scalar, &result)| {
+                if this.is_uniform(result) { scalar } else { this.repeat_for_lanes(scalar) }
+            };
+            let values: Values = scalars.into_iter().zip(&arms.results).map(spread).collect();
+            this.blend(side, &values, &others)
+        };
+        let is_wanted = self.b.reduce(Binary::Or, lanes);
+        self.if_else(is_wanted, Hint::None, run, |_| others.clone())
     }
 
     /// Runs one arm after the other, each for its own lanes, and skips one that has none.

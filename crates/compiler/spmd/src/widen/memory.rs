@@ -1,13 +1,13 @@
 //! Loads and stores, in the cheapest form that their addresses' shape allows.
 
 use heddle_abi::{MEMORY_SLACK, Target};
-use heddle_ir::{Access, Binary, Hint, InstData, Nest, Op, Space, Type, Value, Values};
+use heddle_ir::{Access, Binary, Hint, Inst, Nest, Op, Space, Type, Value, Values};
 
 use super::Widener;
 use super::lanes::Addresses;
 use super::shuffle::{concatenate, pick, transpose};
 use crate::analysis::stride::{Certainty, Shape};
-use crate::cost::{MAX_SHUFFLED_STRIDE, prefers_gather_instruction};
+use crate::cost::{CACHE_LINE, MAX_SHUFFLED_STRIDE, prefers_gather_instruction};
 use crate::rewrite::one;
 
 /// One load or store of the source.
@@ -27,15 +27,27 @@ impl Transfer<'_> {
 }
 
 impl Widener<'_, '_> {
-    pub(super) fn widen_load(&mut self, data: &InstData, access: Access) {
-        let ty = self.b.ty(data.results[0]);
-        let vectors = self.transfer(data, Transfer { ty, access, values: &[] });
-        self.define(data.results[0], &vectors);
+    pub(super) fn widen_load(&mut self, inst: Inst, access: Access) {
+        let result = self.b.function[inst].results[0];
+        let ty = self.b.ty(result);
+        let vectors = self.transfer(inst, Transfer { ty, access, values: &[] });
+        self.define(result, &vectors);
     }
 
-    pub(super) fn widen_store(&mut self, data: &InstData, access: Access) {
-        let (ty, values) = (self.b.ty(data.args[1]), self.vectors_of(data.args[1]));
-        self.transfer(data, Transfer { ty, access, values: &values });
+    pub(super) fn widen_store(&mut self, inst: Inst, access: Access) {
+        let value = self.b.function[inst].args[1];
+        let (ty, values) = (self.b.ty(value), self.vectors_of(value));
+        self.transfer(inst, Transfer { ty, access, values: &values });
+    }
+
+    /// Prefetches each cache line of a run of addresses. Scattered ones would cost more than they gain.
+    pub(super) fn widen_prefetch(&mut self, pointer: Value) {
+        let Some(stride @ 1..=16) = self.setting.shapes.stride(pointer) else { return };
+        let first = self.extrapolate_first(pointer, stride);
+        for offset in (0..stride * i64::from(self.setting.width)).step_by(CACHE_LINE as usize) {
+            let address = self.b.ptr_offset(first, offset);
+            self.b.inst(Op::Prefetch, &[address], &[]);
+        }
     }
 
     /// Whether only this thread can reach the memory, and there is slack around it.
@@ -51,12 +63,12 @@ impl Widener<'_, '_> {
         self.setting.small_buffers || self.is_exclusive(pointer)
     }
 
-    fn transfer(&mut self, data: &InstData, mut transfer: Transfer) -> Values {
-        let pointer = data.args[0];
+    fn transfer(&mut self, inst: Inst, mut transfer: Transfer) -> Values {
+        let pointer = self.b.function[inst].args[0];
         transfer.access.align = transfer.access.align.min(transfer.ty.element().bytes());
         if !matches!(transfer.ty.element_bits(), 8 | 16 | 32 | 64) {
             self.remark("this access runs lane by lane, because no vector holds its type");
-            return self.for_each_lane(data);
+            return self.for_each_lane(inst);
         }
         let (stride, certainty) = match self.setting.shapes.of(pointer) {
             Shape::Strided(stride, certainty) => (stride, certainty),

@@ -133,14 +133,15 @@ impl Widener<'_, '_> {
             || !self.setting.effects.of_op(&data.op).writes;
         match data.op {
             Op::If { .. } => self.widen_if(inst),
+            Op::Loop(_) if self.is_retry_loop(inst) => self.widen_effect(inst),
             Op::Loop(_) => self.widen_loop(inst),
             _ if self.setting.width == 1 || (is_uniform && is_shared) => {
                 let results =
                     per_lane::emit_scalar(&mut self.b, &data, &self.scalars.get_all(&data.args));
                 self.scalars.set_all(&data.results, &results);
             }
-            Op::Load(access) if access.is_plain() => self.widen_load(&data, access),
-            Op::Store(access) if access.is_plain() => self.widen_store(&data, access),
+            Op::Load(access) if access.is_plain() => self.widen_load(inst, access),
+            Op::Store(access) if access.is_plain() => self.widen_store(inst, access),
             Op::Build if !self.setting.is_packed => {
                 let components = data.args.iter().map(|&arg| self.vector(arg)).collect();
                 self.components.insert(data.results[0], components);
@@ -150,13 +151,12 @@ impl Widener<'_, '_> {
                 self.vectors
                     .insert(data.results[0], self.components[&data.args[0]][index as usize]);
             }
-            // Costs more lane by lane than it could gain.
-            Op::Prefetch => {}
+            Op::Prefetch => self.widen_prefetch(data.args[0]),
             ref op if op.is_pure() => {
                 let vector = self.widen_pure(&data, Self::vector);
                 self.vectors.insert(data.results[0], vector);
             }
-            _ => self.widen_effect(&data),
+            _ => self.widen_effect(inst),
         }
     }
 
@@ -168,7 +168,10 @@ impl Widener<'_, '_> {
         {
             return rearranged;
         }
-        if data.op == Op::Select && self.is_uniform(data.args[0]) {
+        if data.op == Op::Select
+            && self.is_uniform(data.args[0])
+            && !self.b.ty(data.args[0]).is_vector()
+        {
             args[0] = self.scalars.get(data.args[0]);
         }
         // Lanes that are off, and so any that a guess extrapolates to, have promised nothing.

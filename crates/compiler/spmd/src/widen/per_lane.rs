@@ -1,14 +1,39 @@
 //! Operations that vectors do not have: atomics, calls and volatile accesses.
 
 use heddle_ir::{
-    Access, Atomic, Binary, Builder, Compare, InstData, Nest, Op, Space, Type, Value, Values,
+    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Space, Type, Value, Values,
 };
 
 use super::Widener;
-use crate::rewrite::{emit_like, one};
+use crate::analysis::waiting::retries;
+use crate::nested::{LoopParts, inputs};
+use crate::rewrite::{Renames, emit_like, one};
 
 impl Widener<'_, '_> {
-    pub(super) fn widen_effect(&mut self, data: &InstData) {
+    /// In lock step, a loop that retries an exchange would fail for all lanes but one in each round.
+    pub(super) fn is_retry_loop(&self, inst: Inst) -> bool {
+        let parts = LoopParts::of(self.b.function, inst);
+        !self.setting.is_packed && !self.is_uniform(parts.again) && retries(self.b.function, &parts)
+    }
+
+    /// The scalar that each input of `inst` and of its nested blocks has in one lane.
+    pub(super) fn inputs_in_lane(&mut self, inst: Inst, lane: Value) -> Renames {
+        let mut renames = Renames::default();
+        for input in inputs(self.b.function, inst) {
+            renames.set(input, self.lane(input, lane));
+        }
+        renames
+    }
+
+    fn run_for_lane(&mut self, inst: Inst, lane: Value) -> Values {
+        let mut renames = self.inputs_in_lane(inst, lane);
+        let data = self.b.function[inst].clone();
+        let op = data.op.map_blocks(|block| renames.copy_block(&mut self.b, block));
+        emit_scalar(&mut self.b, &InstData { op, ..data.clone() }, &renames.get_all(&data.args))
+    }
+
+    pub(super) fn widen_effect(&mut self, inst: Inst) {
+        let data = &self.b.function[inst].clone();
         let vectors = match data.op {
             Op::Fence(_) => emit_like(&mut self.b, data, &[]),
             Op::Atomic(Atomic::Update(op), _)
@@ -22,7 +47,7 @@ impl Widener<'_, '_> {
             }
             _ => {
                 self.remark("this runs lane by lane, because calls, volatile accesses and atomics have no vector form");
-                self.for_each_lane(data)
+                self.for_each_lane(inst)
             }
         };
         let mut rest = &vectors[..];
@@ -34,21 +59,20 @@ impl Widener<'_, '_> {
     }
 
     /// Runs an instruction for each lane that is on. Gives a vector for each component of each result.
-    pub(super) fn for_each_lane(&mut self, data: &InstData) -> Values {
+    pub(super) fn for_each_lane(&mut self, inst: Inst) -> Values {
         let active = self.active();
         let mut first = one(self.bits_of(active));
-        for &result in &data.results {
+        for result in self.b.function[inst].results.clone() {
             let nothing = self.b.function.undefined(self.wide(result));
             first.extend(std::iter::repeat_n(nothing, self.b.ty(result).lanes.into()));
         }
         self.repeat(&first, |this, params| {
             let lane = this.first_set(params[0]);
-            let args: Values =
-                this.scoped(|this| data.args.iter().map(|&arg| this.lane(arg, lane)).collect());
+            let results = this.scoped(|this| this.run_for_lane(inst, lane));
             let b = &mut this.b;
             let mut vectors = Values::from_slice(&params[1..]);
             let mut slots = vectors.iter_mut();
-            for result in emit_scalar(b, data, &args) {
+            for result in results {
                 for (index, vector) in (0..b.ty(result).lanes()).zip(&mut slots) {
                     let component = b.extract(result, index);
                     *vector = b.value(Op::Insert, &[*vector, component, lane], b.ty(*vector));

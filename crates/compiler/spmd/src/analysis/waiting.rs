@@ -1,0 +1,115 @@
+//! Tells loops that may wait for another work-item from those that only retry an exchange.
+
+use heddle_ir::{
+    Binary, Cast, Compare, Definition, Function, Inst, InstData, Op, Terminator, Value,
+};
+use rustc_hash::FxHashSet;
+
+use crate::nested::{Arms, LoopParts, any_within, insts_within};
+
+/// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock
+/// would wait for the others to leave the loop before it could release it.
+pub fn may_wait(function: &Function, inst: Inst) -> bool {
+    let is_barrier = |it: Inst| function[it].op == Op::Barrier;
+    matches!(function[inst].op, Op::Loop(_)) && !any_within(function, inst, &is_barrier) && {
+        let parts = LoopParts::of(function, inst);
+        watches_memory(function, &parts) && !retries(function, &parts)
+    }
+}
+
+/// Whether the loop's condition depends on a volatile or atomic access within it.
+fn watches_memory(function: &Function, parts: &LoopParts) -> bool {
+    let inner: FxHashSet<Inst> = insts_within(function, parts.body).into_iter().collect();
+    let (mut pending, mut seen) = (vec![parts.again], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        match function.definition(value) {
+            _ if !seen.insert(value) => {}
+            Definition::Result(inst, index) if inner.contains(&inst) => {
+                let data = &function[inst];
+                if data.op.access().is_some_and(|access| !access.is_plain()) {
+                    return true;
+                }
+                pending.extend(&data.args);
+                for block in data.op.blocks() {
+                    match &function[block].terminator {
+                        Terminator::Yield(values) => pending.push(values[index as usize]),
+                        repeat => pending.extend(repeat.operands()),
+                    }
+                }
+            }
+            Definition::Param(block, index) if block == parts.body => {
+                pending.push(parts.next[index as usize]);
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Whether the loop goes round only after a failed exchange that expected what it had just seen.
+/// Such a loop is lock-free: an exchange fails only because another has succeeded.
+pub fn retries(function: &Function, parts: &LoopParts) -> bool {
+    let inner: Vec<&InstData> =
+        insts_within(function, parts.body).into_iter().map(|it| &function[it]).collect();
+    let mut exchanges = inner.iter().filter(|inst| matches!(inst.op, Op::CompareExchange(_)));
+    exchanges.any(|exchange| {
+        let expected = bits_of(function, exchange.args[1]);
+        let carried = parts.params.iter().position(|&param| param == expected);
+        let seen = carried.map_or(expected, |index| bits_of(function, parts.next[index]));
+        let is_sighting = |inst: &&InstData| {
+            inst.op.access().is_some()
+                && inst.args[0] == exchange.args[0]
+                && inst.results.first() == Some(&seen)
+        };
+        inner.iter().any(is_sighting) && implies_failure(function, parts.again, exchange)
+    })
+}
+
+/// The value whose bits `value` has wherever it is defined.
+fn bits_of(function: &Function, value: Value) -> Value {
+    let Definition::Result(inst, index) = function.definition(value) else { return value };
+    match function[inst].op {
+        Op::Cast(Cast::Bits) => bits_of(function, function[inst].args[0]),
+        Op::If { .. } => match Arms::of(function, inst).yields.map(|values| values[index as usize])
+        {
+            [only, other] | [other, only] if function.is_undefined(other) => {
+                bits_of(function, only)
+            }
+            _ => value,
+        },
+        _ => value,
+    }
+}
+
+fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -> bool {
+    let Definition::Result(inst, index) = function.definition(condition) else {
+        return function.as_bits(condition) == Some(0);
+    };
+    let data = &function[inst];
+    let implies = |value: &Value| implies_failure(function, *value, exchange);
+    let compares_outcome = |test: &InstData| {
+        let [old, expected] =
+            [exchange.results[0], exchange.args[1]].map(|it| bits_of(function, it));
+        let operands = [0, 1].map(|side| bits_of(function, test.args[side]));
+        operands == [old, expected] || operands == [expected, old]
+    };
+    let is_success = |value: Value| {
+        value == exchange.results[1]
+            || function.producer(value).is_some_and(|test| {
+                matches!(test.op, Op::Compare(Compare::Eq | Compare::Float { equal: true, .. }))
+                    && compares_outcome(test)
+            })
+    };
+    match data.op {
+        Op::Compare(Compare::Ne | Compare::Float { equal: false, .. }) => compares_outcome(data),
+        Op::Binary(Binary::Xor) => {
+            function.as_bits(data.args[1]) == Some(1) && is_success(data.args[0])
+        }
+        Op::Binary(Binary::And) => data.args.iter().any(implies),
+        Op::Select => implies(&data.args[2]) && data.args[..2].iter().any(implies),
+        Op::If { .. } => {
+            Arms::of(function, inst).yields.iter().all(|values| implies(&values[index as usize]))
+        }
+        _ => false,
+    }
+}
