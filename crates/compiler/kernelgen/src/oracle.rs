@@ -11,7 +11,9 @@ use crate::{Buffer, Case, Direct, Mismatch, Plan, Trial};
 
 /// Keeps kernels quick, and ends those that shrinking has made endless.
 const MAX_KERNEL_STEPS: u64 = 600_000;
-const MAX_LOWERED_STEPS: u64 = 200 * MAX_KERNEL_STEPS;
+/// Other code counts as endless once it takes this many times the kernel's steps. One work-item may
+/// have 64 lanes to itself, and each may be served on its own.
+const MAX_SLOWDOWN: u64 = 400;
 
 /// What the kernel leaves in each buffer that it may write.
 pub struct Expected {
@@ -19,6 +21,7 @@ pub struct Expected {
     written: Vec<Vec<bool>>,
     /// For every buffer, the offset past the last byte that the kernel touches.
     reaches: Vec<u64>,
+    steps: u64,
 }
 
 impl Case {
@@ -43,6 +46,7 @@ impl Case {
         let addresses = self.allocate(&mut machine.memory, true);
         machine.run_kernel(kernel, &self.arguments(&addresses), self.range)?;
         Ok(Expected {
+            steps: machine.steps(),
             contents: self.read_back(&machine.memory, &addresses)?,
             written: addresses.iter().map(|&address| machine.memory.written(address)).collect(),
             reaches: addresses.iter().map(|&address| machine.memory.reach(address)).collect(),
@@ -143,7 +147,8 @@ impl Trial<'_> {
     ) -> Result<(), Mismatch> {
         let check = || {
             heddle_ir::verify(module).map_err(|error| format!("is malformed {error}"))?;
-            let settings = Settings { max_steps: MAX_LOWERED_STEPS, ..Settings::default() };
+            let max_steps = (self.expected.steps + 100) * MAX_SLOWDOWN;
+            let settings = Settings { max_steps, ..Settings::default() };
             let mut machine = Machine::new(module, settings);
             let faults = |fault| format!("faults: {fault}");
             let addresses = run(&mut machine).map_err(faults)?;
