@@ -27,7 +27,7 @@ const APPLICATIONS: &[(&str, &[&str])] = &[
     ("clblast", &["clblast-tests"]),
 ];
 
-const PYTHON_PACKAGES: &[&str] = &[
+pub const PYTHON_PACKAGES: &[&str] = &[
     "mako",
     "numpy==2.*",
     "opencv-python-headless==4.*",

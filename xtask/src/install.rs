@@ -61,15 +61,18 @@ fn apt_get() -> Result<Command> {
 
 /// Makes the conda environment `name`, and returns its prefix.
 pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    tool(name, "conda-forge", packages, |prefix| {
-        let client = ["micromamba", "mamba", "conda"].into_iter().find(|client| on_path(client));
-        Command::new(client.context("this needs micromamba, mamba or conda on PATH")?)
-            .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"])
-            .arg("--prefix")
-            .arg(prefix)
-            .args(packages)
-            .run()
-    })
+    tool(name, "conda-forge", packages, |prefix| conda_at(prefix, packages))
+}
+
+/// Makes a conda environment at `prefix`.
+pub fn conda_at(prefix: &Path, packages: &[&str]) -> Result<()> {
+    let client = ["micromamba", "mamba", "conda"].into_iter().find(|client| on_path(client));
+    Command::new(client.context("this needs micromamba, mamba or conda on PATH")?)
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"])
+        .arg("--prefix")
+        .arg(prefix)
+        .args(packages)
+        .run()
 }
 
 /// Makes the Python environment `name`, and returns the path of its interpreter.

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod applications;
+mod bench;
 mod cargo;
 mod conformance;
 mod demo;
@@ -49,6 +50,8 @@ enum Task {
     Accuracy(accuracy::Options),
     /// Install real OpenCL applications, run them and check their results
     Applications(applications::Options),
+    /// Measure Heddle beside PoCL and Intel's CPU runtime
+    Bench(bench::Options),
 }
 
 fn main() -> ExitCode {
@@ -69,6 +72,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Conformance(options) => conformance::run(&options),
         Task::Accuracy(options) => accuracy::run(&options),
         Task::Applications(options) => applications::run(&options),
+        Task::Bench(options) => bench::run(&options),
     }
 }
 

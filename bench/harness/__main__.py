@@ -1,0 +1,61 @@
+"""What `cargo xtask bench` starts, in an environment that selects Heddle."""
+
+import argparse
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from . import kernels, overheads, programs, report, scaling
+from .platforms import Bench, Platform
+
+SUITES = {
+    "kernels": kernels.run,
+    "overheads": overheads.run,
+    "scaling": scaling.run,
+    "programs": programs.run,
+}
+
+
+def main() -> str | None:
+    parser = argparse.ArgumentParser(prog="cargo xtask bench")
+    parser.add_argument("suites", nargs="*")
+    parser.add_argument("--only", default="")
+    parser.add_argument("--peers", type=Path, required=True)
+    parser.add_argument("--results", type=Path, required=True)
+    options = parser.parse_args()
+    try:
+        only = re.compile(options.only)
+    except re.error as error:
+        return f"--only needs a regular expression: {error}"
+    if "OCL_ICD_VENDORS" not in os.environ:
+        return "OCL_ICD_VENDORS must select Heddle"
+
+    # The peers need a newer C++ library than the system may have. Heddle's compiler does not.
+    preload = {"LD_PRELOAD": os.environ.pop("LD_PRELOAD")}
+    peers = [
+        Platform(
+            name, preload | {"OCL_ICD_VENDORS": str(options.peers / name / "etc/OpenCL/vendors")}
+        )
+        for name in ("pocl", "intel")
+    ]
+
+    tables: list[report.Table] = []
+    for suite in options.suites or SUITES:
+        scratch = options.results / suite
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir(parents=True)
+        bench = Bench([Platform("heddle", {}), *peers], only, scratch)
+        if measured := [table for table in SUITES[suite](bench) if table.rows]:
+            name = f"{suite}-selection" if options.only else suite
+            report.publish(measured, options.results / name)
+            tables += measured
+
+    if not tables:
+        return f"no benchmark matches {options.only}"
+    failed = {row.name for table in tables for row in table.rows if row.heddle_failed}
+    return f"Heddle has no right result for {', '.join(sorted(failed))}" if failed else None
+
+
+sys.exit(main())
