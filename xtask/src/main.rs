@@ -1,6 +1,5 @@
 //! Set-up, builds, tests and benchmarks. Each task installs what it needs.
 
-mod accuracy;
 mod applications;
 mod bench;
 mod cargo;
@@ -46,8 +45,6 @@ enum Task {
     },
     /// Run Khronos's conformance tests against the checked-in expectations
     Conformance(conformance::Options),
-    /// Check math builtins on every float
-    Accuracy(accuracy::Options),
     /// Install real OpenCL applications, run them and check their results
     Applications(applications::Options),
     /// Measure Heddle beside PoCL and Intel's CPU runtime
@@ -70,7 +67,6 @@ fn perform(task: Task) -> Result<()> {
         Task::Fuzz { seeds } => test::fuzz(&seeds),
         Task::EveryFloat { functions } => test::every_float(&functions),
         Task::Conformance(options) => conformance::run(&options),
-        Task::Accuracy(options) => accuracy::run(&options),
         Task::Applications(options) => applications::run(&options),
         Task::Bench(options) => bench::run(&options),
     }
