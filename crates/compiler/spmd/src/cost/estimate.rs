@@ -26,6 +26,8 @@ pub struct Estimate {
     pub cycles: f64,
     /// The operations in the code, however often each runs.
     pub size: f64,
+    /// Those of them that go to memory for each lane or register.
+    pub accesses: f64,
     /// The loop's body, or else the section's, whose own code takes the most time.
     pub hottest: Block,
     /// The varying values that go round the hottest loop.
@@ -48,6 +50,7 @@ impl Estimate {
             width: width.into(),
             spots: Vec::new(),
             size: 0.0,
+            accesses: 0.0,
             recent: FxHashMap::default(),
         };
         let (own, nested) = walk.block(body, 1.0);
@@ -56,7 +59,7 @@ impl Estimate {
             walk.spots.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(body, |spot| spot.1);
         let params = function[hottest].params.iter();
         let carried = params.filter(|&&param| walk.is_in_vector(param)).count() as u32;
-        Self { cycles, size: walk.size, hottest, carried }
+        Self { cycles, size: walk.size, accesses: walk.accesses, hottest, carried }
     }
 }
 
@@ -69,6 +72,7 @@ struct Walk<'a> {
     /// The cycles spent in the own code of each loop's body, and of the section's.
     spots: Vec<(f64, Block)>,
     size: f64,
+    accesses: f64,
     /// The offset of the latest access from each base, to tell which will be combined.
     recent: FxHashMap<Base, i64>,
 }
@@ -186,6 +190,7 @@ impl Walk<'_> {
         let per_lane = |each: f64| if is_combined { 4.0 * registers } else { width * each };
         if !is_combined {
             self.recent.insert(base, offset);
+            self.accesses += registers;
         }
         match self.shapes.of(inst.args[0]) {
             Shape::Strided(stride, certainty) => {

@@ -4,13 +4,14 @@ mod estimate;
 
 use std::collections::BTreeMap;
 
-use heddle_abi::{Lowering, Target};
+use heddle_abi::{Extent, Lowering, Target};
 use heddle_ir::{Binary, Block, Function, Op, Type};
 
 use crate::analysis::dependence::Dependence;
 use crate::analysis::stride::Shapes;
 use crate::nested::insts_within;
 use crate::passes::jam_rows::can_jam;
+use crate::team::Team;
 use estimate::Estimate;
 
 /// A pure arm with more operations than this is skipped when no lane wants it.
@@ -19,6 +20,8 @@ pub const MAX_UNSKIPPED_OPS: usize = 12;
 pub const MAX_PEELED_OPS: usize = 120;
 /// A larger loop does enough work in each round to hide the latency of memory.
 pub const MAX_INTERCHANGED_OPS: usize = 80;
+/// A smaller team does not touch enough memory in a round to gain from an interchange.
+pub const MIN_INTERCHANGED_ITEMS: u32 = 64;
 /// Hardware prefetchers follow a loop that steps no further than this.
 pub const NEAR_BYTES: u64 = 512;
 /// Up to this stride, in elements, loading whole registers and shuffling beats a load for each lane.
@@ -27,6 +30,8 @@ pub const CACHE_LINE: u32 = 64;
 /// How many groups ahead memory is prefetched, and for how many accesses of a section.
 pub const GROUPS_AHEAD: i64 = 2;
 pub const MAX_PREFETCHES: usize = 6;
+/// Beside this many operations, those for a guard or a mask do not count.
+const LONG_SECTION_OPS: f64 = 600.0;
 /// Code of this many operations for one tile must be twice as fast to be worth its build time.
 const MAX_TILE_OPS: f64 = 16000.0;
 
@@ -73,6 +78,8 @@ pub struct Tiling {
     pub width: u32,
     pub rows: u32,
     pub edge_width: u32,
+    /// Whether masks cost so little here that a second version is not worth its build time.
+    pub is_edge_only: bool,
     pub form: Form,
     /// The estimated operations for one work-item.
     pub cost: f64,
@@ -92,27 +99,39 @@ pub struct Constraints {
     pub form: Form,
     /// The work-items of a team along each axis, or a guess at them.
     pub extents: [u32; 3],
-    /// The axes along which guards trim the team, which leaves partial tiles.
-    pub is_trimmed: [bool; 3],
 }
 
+/// The work-items of `team` along each axis, or what is likely for a launch of these `extents`.
+pub fn team_extents(team: &Team, extents: [Extent; 3]) -> [u32; 3] {
+    [0, 1, 2].map(|axis| match (team.size[axis], extents[axis]) {
+        (Some(size), _) => size,
+        (None, Extent::One) => 1,
+        (None, Extent::Short) => 8,
+        (None, Extent::Long) if team.group.is_some() => [128, 4, 4][axis],
+        (None, Extent::Long) => 1024,
+    })
+}
+
+/// `is_trimmed` says along which axes guards trim the team, which leaves partial tiles.
 pub fn choose_tiling(
     function: &Function,
     body: Block,
     dependence: &Dependence,
     constraints: &Constraints,
+    is_trimmed: [bool; 3],
 ) -> Tiling {
-    let Constraints { target, lowering, form, extents, is_trimmed } = *constraints;
+    let Constraints { target, lowering, form, extents } = *constraints;
     let estimate = |axis, width| {
         let shapes = Shapes::new(function, body, dependence, (axis, width));
         Estimate::new(function, body, dependence, &shapes, (target, width))
     };
-    let cost = estimate(0, 1).cycles;
+    let Estimate { cycles: cost, size, .. } = estimate(0, 1);
     let scalar = Tiling {
         axes: axes_from(extents.iter().position(|&it| it > 1).unwrap_or(0), extents),
         width: 1,
         rows: 1,
         edge_width: 1,
+        is_edge_only: size > LONG_SECTION_OPS,
         form,
         cost,
     };
@@ -154,7 +173,9 @@ pub fn choose_tiling(
         // The rows now supply the independent work.
         width = width.min(2 * register);
     }
-    Tiling { axes, width, rows, edge_width: width.min(register), form, cost }
+    let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
+    let edge_width = if is_edge_only { width } else { width.min(register) };
+    Tiling { axes, width, rows, edge_width, is_edge_only, form, cost }
 }
 
 /// The axis of the lanes, then the lowest other one that has any extent.

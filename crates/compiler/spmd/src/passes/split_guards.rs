@@ -14,6 +14,7 @@ use super::cut_sections::section_ids;
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::nested::{Arms, insts_within};
+use crate::rewrite::Renames;
 
 /// A box of work-items, as `i32` starts and exclusive ends. An end may lie before its start.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +28,20 @@ pub struct Guards {
     pub interior: Bounds,
     pub hull: Bounds,
     /// The outcome of each comparison throughout the interior.
-    pub known: Vec<(Value, bool)>,
+    known: Vec<(Value, bool)>,
+}
+
+impl Guards {
+    /// A copy of the section's body that takes the outcome of its guards for granted.
+    pub fn copy_for_interior(&self, b: &mut Builder, body: Block) -> Block {
+        let (mut copies, mut outcomes) = (Renames::default(), Renames::default());
+        let interior = copies.copy_block(b, body);
+        for &(term, outcome) in &self.known {
+            outcomes.set(copies.get(term), b.bool(outcome));
+        }
+        outcomes.rewrite(b.function, interior, &mut |_, _| None);
+        interior
+    }
 }
 
 /// Bounds the work that a section of thousands of guards can cause.

@@ -1,7 +1,8 @@
 //! Replaces a `ForItems` with loops that run its body a tile of work-items at a time.
 //!
 //! The *main* version runs full tiles of the interior, without masks. The *edge* version, one
-//! register wide and with its guards intact, runs whatever else lies in the hull.
+//! register wide and with its guards intact, runs whatever else lies in the hull. A long
+//! section may have that version alone, at the full width.
 
 use heddle_ir::{Binary, Builder, Compare, Nest, Type, Value, Values};
 
@@ -9,8 +10,12 @@ use super::split_guards::{Bounds, Guards};
 use crate::cost::Tiling;
 use crate::rewrite::one;
 
-/// What a version's code is built by: `(builder, first work-item, lanes that are on if not all)`.
-pub type Version<'a> = dyn FnMut(&mut Builder, [Value; 3], Option<Value>) + 'a;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    Main,
+    /// With the number of lanes that are on, unless it has only one.
+    Edge(Option<Value>),
+}
 
 /// Whether full tiles cover the hull in every launch, so that no edge version is needed.
 fn is_exact(b: &Builder, guards: &Guards, tiling: &Tiling) -> bool {
@@ -23,12 +28,12 @@ fn is_exact(b: &Builder, guards: &Guards, tiling: &Tiling) -> bool {
         })
 }
 
+/// `emit` appends a version for the tile that starts at a work-item. It is called once at most for each.
 pub fn tile(
     b: &mut Builder,
     guards: &Guards,
     tiling: &Tiling,
-    main: &mut Version,
-    edge: &mut Version,
+    emit: &mut impl FnMut(&mut Builder, Version, [Value; 3]),
 ) {
     let [lanes, rows, planes] = tiling.axes;
     let Guards { hull, interior, .. } = *guards;
@@ -42,14 +47,18 @@ pub fn tile(
         return b.count(hull.start[planes], hull.end[planes], 1, |b, z| {
             b.count(hull.start[rows], hull.end[rows], height, |b, y| {
                 b.count(hull.start[lanes], hull.end[lanes], width, |b, x| {
-                    main(b, at(x, y, z), None)
+                    emit(b, Version::Main, at(x, y, z))
                 });
             });
         });
     }
 
     let length = b.binary(Binary::Sub, interior.end[lanes], interior.start[lanes]);
-    let has_tiles = b.compare_with(Compare::SGe, length, width);
+    let has_tiles = if tiling.is_edge_only {
+        b.bool(false)
+    } else {
+        b.compare_with(Compare::SGe, length, width)
+    };
     let covered = b.binary_with(Binary::And, length, -width);
     let tiles_end = b.binary(Binary::Add, interior.start[lanes], covered);
     b.count(hull.start[planes], hull.end[planes], 1, |b, z| {
@@ -60,7 +69,9 @@ pub fn tile(
             let is_tiled = b.binary(Binary::And, plane_has_tiles, rows_fit);
             let gap = [interior.start[lanes], tiles_end]
                 .map(|it| b.select(is_tiled, it, hull.end[lanes]));
-            b.count(gap[0], gap[1], width, |b, x| main(b, at(x, y, z), None));
+            if !tiling.is_edge_only {
+                b.count(gap[0], gap[1], width, |b, x| emit(b, Version::Main, at(x, y, z)));
+            }
 
             let (tall, single) = (b.int(Type::I32, height), b.int(Type::I32, 1));
             let taken = b.select(is_tiled, tall, single);
@@ -68,7 +79,7 @@ pub fn tile(
             let mut edge_row = |b: &mut Builder, y| {
                 let span = [hull.start[lanes], hull.end[lanes]];
                 around_gap(b, span, gap, tiling.edge_width, |b, x, count| {
-                    edge(b, at(x, y, z), count)
+                    emit(b, Version::Edge(count), at(x, y, z))
                 });
             };
             if height == 1 {
