@@ -41,6 +41,7 @@
 
 mod lex;
 mod literal;
+mod operand;
 mod parse_function;
 mod parse_module;
 mod parse_op;

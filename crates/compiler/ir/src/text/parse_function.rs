@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::lex::{END_OF_LINE, Parsed, Tokens, error};
 use super::literal::{self, implied_by_inst, implied_by_terminator, is_literal};
+use super::operand::{Operand, binding, operand};
 use super::parse_module::Scope;
 use super::parse_op::{flags, hinted, infer, plain_op};
 use crate::{
@@ -16,14 +17,6 @@ use crate::{
 
 /// How deep the parser lets blocks nest.
 pub const MAX_NESTING: usize = 200;
-
-/// A name or a literal, with the type written after it.
-#[derive(Clone, Copy)]
-struct Operand<'a> {
-    word: &'a str,
-    ty: Option<Type>,
-    line: usize,
-}
 
 struct Parser<'a, 'p> {
     tokens: &'p mut Tokens<'a>,
@@ -64,10 +57,6 @@ pub(super) fn parse_function(tokens: &mut Tokens, scope: &Scope) -> Parsed<Funct
         parser.resolve()?;
     }
     Ok(parser.function)
-}
-
-fn operand<'a>(tokens: &mut Tokens<'a>) -> Parsed<Operand<'a>> {
-    Ok(Operand { line: tokens.line(), word: tokens.word("a value")?, ty: tokens.annotation()? })
 }
 
 fn unresolved(count: usize) -> Values {
@@ -392,22 +381,6 @@ impl<'a> Parser<'a, '_> {
             Some(bits) => Ok(self.function.constant(ty, bits)),
             None if word == "undef" => Ok(self.function.undefined(ty)),
             None => error(line, format!("`{word}` is not a value of type {ty}")),
-        }
-    }
-}
-
-/// `name = operand`.
-fn binding<'a>(tokens: &mut Tokens<'a>) -> Parsed<(Operand<'a>, Operand<'a>)> {
-    let name = operand(tokens)?;
-    tokens.expect("=")?;
-    Ok((name, operand(tokens)?))
-}
-
-impl Operand<'_> {
-    fn type_or(self, inferred: Option<Type>) -> Parsed<Type> {
-        match self.ty.or(inferred) {
-            Some(ty) => Ok(ty),
-            None => error(self.line, format!("`{0}` needs a type, as in `{0}: i32`", self.word)),
         }
     }
 }

@@ -66,46 +66,34 @@ impl Generator {
         self.push(Stmt::Atomic { op, operands: vec![checksum, hash], result: None });
     }
 
-    /// Tries to exchange `seen` for `new(seen)` until that succeeds. `seen` starts at 0, and takes
-    /// on what was found if it `follows`.
-    fn retry(&mut self, place: &Expr, follows: bool, new: impl FnOnce(&Expr) -> Expr) {
-        let (start, advance) =
-            (Expr::constant(Ty::UINT, 0), |seen| (Expr::constant(Ty::BOOL, 1), seen));
-        self.for_loop(
-            Header { start, advance, most_trips: 2, is_convergent: false },
-            |this, seen| {
-                let (counter, old) =
-                    (this.scope.loops[this.scope.loops.len() - 1].0, this.new_var("old", Ty::UINT));
-                let operands = vec![place.clone(), seen.clone(), new(&seen)];
-                this.push(Stmt::Atomic {
-                    op: AtomicOp::CompareExchange,
-                    operands,
-                    result: Some(old),
-                });
-                this.push(Stmt::If(
-                    seen.equals(Expr::from(old)),
-                    vec![Stmt::Break(counter)],
-                    Vec::new(),
-                ));
-                if follows {
-                    this.push(Stmt::Assign(counter, old.into()));
-                }
-            },
-        );
+    /// Compares and exchanges until that succeeds. `attempt` gives the expected and the new value
+    /// from the one that was seen last.
+    fn retry(&mut self, place: Expr, attempt: impl FnOnce(&Expr) -> [Expr; 2]) {
+        let advance = |seen| (Expr::constant(Ty::BOOL, 1), seen);
+        let start = Expr::constant(Ty::UINT, 0);
+        let header = Header { start, advance, most_trips: 2, is_convergent: false };
+        self.for_loop(header, |this, seen| {
+            let &(counter, _) = this.scope.loops.last().expect("this is a loop's body");
+            let ([expected, new], old) = (attempt(&seen), this.new_var("old", Ty::UINT));
+            let (op, operands) = (AtomicOp::CompareExchange, vec![place, expected.clone(), new]);
+            this.push(Stmt::Atomic { op, operands, result: Some(old) });
+            this.when(expected.equals(Expr::from(old)), |this| this.push(Stmt::Break(counter)));
+            this.push(Stmt::Assign(counter, old.into()));
+        });
     }
 
     fn add_by_retrying(&mut self) {
         let (start, shape) = (self.new_written_buffer(Ty::UINT, 3).into(), self.any_shape());
         let place = self.element(&Region { start, length: 3 }, shape);
         let amount = self.value(Ty::UINT, Shape::Varying, 1);
-        self.retry(&place, true, |seen| seen + amount);
+        self.retry(place, |seen| [seen.clone(), seen + amount]);
     }
 
     /// Work-items in lock step would wait here for ever.
     fn hold_lock(&mut self) {
         let lock = self.new_written_buffer(Ty::UINT, 1);
         self.buffer(lock).0.bytes.fill(0);
-        self.retry(&lock.into(), false, |_| Expr::constant(Ty::UINT, 1));
+        self.retry(lock.into(), |seen| [seen & !1, seen | 1]);
         let operands = vec![lock.into(), Expr::constant(Ty::UINT, 0)];
         self.push(Stmt::Atomic { op: AtomicOp::Exchange, operands, result: None });
     }

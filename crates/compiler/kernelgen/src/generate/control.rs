@@ -107,7 +107,7 @@ impl Generator {
         let condition = match self.random.u8(..3) {
             0 => query(Query::LocalId).less(bound * 1000),
             1 => position.less(bound * query(Query::LocalSize)),
-            _ => (position / query(Query::LocalSize) & 1).equals(bound),
+            _ => ((position / query(Query::LocalSize)) & 1).equals(bound),
         };
         condition.apply(Operator::Uniform)
     }
