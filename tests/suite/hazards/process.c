@@ -1,5 +1,6 @@
 /* Further cases for the host process, the compiler's process and the cache. */
 #include "hazard.h"
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
@@ -126,6 +127,24 @@ static void broken_compiler(void) {
         EQUAL(try_build(p, NULL), CL_BUILD_PROGRAM_FAILURE);
         EXPECT(strstr(build_log(p), compilers[i]), "the log is '%s'", build_log(p));
     }
+}
+
+/* If the compiler dies on its second request, the kernel's vector code, the kernel runs serially. */
+static void compiler_dies_once(void) {
+    Dl_info driver;
+    char *dir = scratch(), *wrapper = TEXT("%s/compiler", dir);
+    setup();
+    EXPECT(dladdr((*(void ***)device)[1], &driver), "the dispatch table points into no library");
+    setenv("HEDDLE_DRIVER_UNDER_TEST", driver.dli_fname, 1);
+    put_file(dir, "compiler",
+             "#!/bin/sh\n"
+             "if [ -e \"$0.first\" ] && [ ! -e \"$0.second\" ]; then : >\"$0.second\"; exit 1; fi\n"
+             ": >\"$0.first\"\n"
+             "exec \"${HEDDLE_DRIVER_UNDER_TEST%/*}/../libexec/heddle-compiler\"\n");
+    CHECK(chmod(wrapper, 0700));
+    setenv("HEDDLE_COMPILER", wrapper, 1);
+    works();
+    CHECK(access(TEXT("%s.second", wrapper), F_OK));
 }
 
 /* ---- Fork and exit ---- */
@@ -276,7 +295,7 @@ int main(int argc, char **argv) {
         CASE(foreign_float_mode), CASE(signals_skip_workers), CASE(timer_storm), CASE(interrupt_during_build),
         CASE(invisible_children), CASE(closed_streams), CASE(broken_compiler), CASE(fork_in_flight),
         CASE(fork_during_build), CASE(exit_anywhere), CASE(pool_size), CASE(cache_hit),
-        CASE(cache_unusable), CASE(cache_search_paths),
+        CASE(cache_unusable), CASE(cache_search_paths), CASE(compiler_dies_once),
     };
     return dispatch(cases, COUNT(cases), argc > 1 ? argv[1] : NULL);
 }

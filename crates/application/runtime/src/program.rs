@@ -148,8 +148,22 @@ impl KernelSource {
     ) -> Result<abi::Image, BuildError> {
         let name = &self.description.name;
         log(format_args!("kernel {name} needs {target:?} code for {variant:?}"));
-        let (portable, variant) = (Bytes::from(&*self.portable), variant.clone());
-        match ask(&Request::Generate { portable, kernel: name.clone(), variant, target })? {
+        let generate = |lowering| {
+            let (portable, variant) =
+                (Bytes::from(&*self.portable), abi::Variant { lowering, ..variant.clone() });
+            ask(&Request::Generate { portable, kernel: name.clone(), variant, target })
+        };
+        let answer = generate(variant.lowering).or_else(|error| {
+            if (error.failure, variant.lowering) != (Failure::Compiler, abi::Lowering::Best) {
+                return Err(error);
+            }
+            // Serial code asks far less of the compiler, and a slow result beats none.
+            log(format_args!(
+                "kernel {name} runs serially, because its vector code failed: {error}"
+            ));
+            generate(abi::Lowering::Serial)
+        });
+        match answer? {
             (Product::Image(image), remarks) => {
                 remarks.lines().for_each(|remark| log(format_args!("kernel {name}: {remark}")));
                 Ok(image)
