@@ -6,7 +6,7 @@
 #include <time.h>
 
 // There are enough independent chains to fill the vector units, as a compute-bound kernel does.
-enum { CHAINS = 64, STEPS = 4000000, ROUNDS = 15 };
+enum { CHAINS = 64, STEPS = 20000000, ROUNDS = 7 };
 
 static int threads;
 
