@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from checks import Tally, run
 
-KNOWN: dict[str, str] = {}
+KNOWN = {"test_get_info": "it reads Image.image, an attribute that PyOpenCL no longer has"}
 
 release = version("pyopencl")
 download = ["pip", "download", "--no-deps", "--no-binary=pyopencl", f"pyopencl=={release}"]
