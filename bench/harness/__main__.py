@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -40,6 +41,9 @@ def main() -> str | None:
         )
         for name in ("pocl", "intel")
     ]
+
+    # Unwinding ends the child that is being measured, which no signal to our group reaches.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     tables: list[report.Table] = []
     for suite in options.suites or SUITES:
