@@ -59,6 +59,10 @@ fn apt_get() -> Result<Command> {
     Ok(command)
 }
 
+pub fn conda_client() -> Option<&'static str> {
+    ["micromamba", "mamba", "conda"].into_iter().find(|client| on_path(client))
+}
+
 /// Makes the conda environment `name`, and returns its prefix.
 pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
     tool(name, "conda-forge", packages, |prefix| conda_at(prefix, packages))
@@ -66,8 +70,7 @@ pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
 
 /// Makes a conda environment at `prefix`.
 pub fn conda_at(prefix: &Path, packages: &[&str]) -> Result<()> {
-    let client = ["micromamba", "mamba", "conda"].into_iter().find(|client| on_path(client));
-    Command::new(client.context("this needs micromamba, mamba or conda on PATH")?)
+    Command::new(conda_client().context("this needs micromamba, mamba or conda on PATH")?)
         .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"])
         .arg("--prefix")
         .arg(prefix)

@@ -15,9 +15,13 @@ use crate::{demo, install, root};
 
 const MPFR: &[&str] = &["libmpfr-dev", "libgmp-dev"];
 
+/// Parts of the names of the tests that need .NET or Khronos's loader.
+const NEED_CONDA: &[&str] =
+    &["under_dotnet", "under_khronos_loader", "run_hides_every_other_platform_from_both_loaders"];
+
 pub fn run(filter: Option<&str>) -> Result<()> {
     let cargo = Cargo::set_up()?;
-    install_clients()?;
+    let skipped = install_clients()?;
     install::system(MPFR)?;
     if filter.is_none() {
         lint_rust(&cargo)?;
@@ -36,6 +40,8 @@ pub fn run(filter: Option<&str>) -> Result<()> {
         .prepare(dist.command(env!("CARGO")))
         .args(["test", "--workspace", "--no-fail-fast"])
         .args(filter)
+        .arg("--")
+        .args(skipped.iter().flat_map(|name| ["--skip", name]))
         .env("XDG_CACHE_HOME", cache)
         .run()
 }
@@ -59,18 +65,22 @@ pub fn every_float(functions: &[String]) -> Result<()> {
         .run()
 }
 
-/// The programs that `tests/suite/clients.rs` drives Heddle from.
-fn install_clients() -> Result<()> {
+/// The programs that `tests/suite/clients.rs` drives Heddle from. Gives the tests that cannot run.
+fn install_clients() -> Result<&'static [&'static str]> {
     install::system(&["clinfo", "mono-mcs", "mono-runtime"])?;
     if !on_path("javac") {
         install::system(&["default-jdk-headless"])?;
     }
     install::python("pyopencl", &["mako", "pyopencl==2026.1.5"])?;
     install::jar("jocl", "org.jocl:jocl:2.0.5")?;
+    if install::conda_client().is_none() && std::env::var_os("CI").is_none() {
+        eprintln!("Without micromamba, mamba or conda, these tests are skipped: {NEED_CONDA:?}");
+        return Ok(NEED_CONDA);
+    }
     install::conda("dotnet", &["dotnet-sdk=10"])?;
     // NVIDIA's build is the one form in which conda-forge has Khronos's loader for Linux.
     install::conda("khronos-loader", &["--no-deps", "cuda-opencl=13"])?;
-    Ok(())
+    Ok(&[])
 }
 
 fn lint_rust(cargo: &Cargo) -> Result<()> {

@@ -1,5 +1,7 @@
 /* Further cases for events, callbacks, threads and memory use. */
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include "hazard.h"
+#include <malloc.h>
 
 enum { CHAIN = 200000 };
 static const char *counting = "kernel void k(global int *n) { ++*n; }";
@@ -223,11 +225,39 @@ static void leak_buffers_and_events(void) {
     EXPECT(resident_kb() - before < 100 << 10, "RSS grew by %ld KB", resident_kb() - before);
 }
 
+/* A callback releases the event that another thread is waiting for. Freed memory is scribbled on. */
+static void release_own_event(cl_event event, cl_int status, void *unused) {
+    (void)status, (void)unused;
+    CHECK(clReleaseEvent(event));
+}
+static void *complete_soon(void *gate) {
+    sleep(1);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    return NULL;
+}
+static void released_during_wait(void) {
+    pthread_t thread;
+    cl_event marker;
+    mallopt(M_PERTURB, 0xa5);
+    setup();
+    cl_event gate = MAKE(clCreateUserEvent, context);
+    CHECK(clEnqueueWaitForEvents(queue, 1, &gate));
+    CHECK(clEnqueueMarker(queue, &marker));
+    EXPECT(status_of(marker) > CL_COMPLETE, "the marker did not wait for the gate");
+    CHECK(clSetEventCallback(marker, CL_COMPLETE, release_own_event, NULL));
+    CHECK(pthread_create(&thread, NULL, complete_soon, gate));
+    deadline(60, "a wait for an event that its callback releases");
+    cl_int waited = clWaitForEvents(1, &marker);
+    CHECK(pthread_join(thread, NULL));
+    CHECK(waited);
+}
+
 int main(int argc, char **argv) {
     static const struct hazard cases[] = {
         CASE(chain_of_events), CASE(chain_of_failures), CASE(chain_abandoned), CASE(chain_of_callbacks),
         CASE(callback_blocks), CASE(poll_without_flush), CASE(uneven_costs), CASE(many_variants),
         CASE(too_much_memory), CASE(leak_threads), CASE(leak_buffers_and_events),
+        CASE(released_during_wait),
     };
     return dispatch(cases, COUNT(cases), argc > 1 ? argv[1] : NULL);
 }

@@ -49,7 +49,10 @@ impl Events<'_> {
             after.push(event.inner.clone());
         }
         let mode = Mode { blocking: self.is_blocking, event: self.event.is_wanted() };
-        if let Some(inner) = queue.inner.enqueue(command, &after, mode)? {
+        // A callback may release the last reference while a blocking call waits.
+        let held = self.is_blocking.then(|| queue.share());
+        let enqueued = queue.inner.enqueue(command, &after, mode);
+        if let Some(inner) = enqueued.map_err(|error| Refusal::from(error).holding(held.clone()))? {
             self.event.set(Event::of_command(inner, queue, command_type).hand_over());
         }
         Ok(())

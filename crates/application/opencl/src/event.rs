@@ -4,6 +4,7 @@ use std::ptr;
 
 use heddle_runtime::{self as runtime, Fault, Stage, Status};
 use opencl_sys::*;
+use smallvec::SmallVec;
 
 use crate::context::Context;
 use crate::edge::*;
@@ -82,8 +83,10 @@ fn wait(event_list: Handles<Event>) -> ClResult<()> {
     for event in event_list {
         first.context.require_same(&event.context, "an event of event_list")?;
     }
+    // A callback may release the last reference to an event while this call waits for it.
+    let held: SmallVec<[_; 4]> = event_list.iter().map(|event| event.share()).collect();
     let mut outcome = Ok(());
-    for (index, event) in event_list.iter().enumerate() {
+    for (index, event) in held.iter().enumerate() {
         if let Err(fault) = event.inner.wait() {
             outcome = outcome.and(Err(refusal!(
                 CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
@@ -92,7 +95,7 @@ fn wait(event_list: Handles<Event>) -> ClResult<()> {
             )));
         }
     }
-    outcome
+    outcome.map_err(|refusal| refusal.holding(held))
 }
 
 #[cl_entry(clSetEventCallback)]

@@ -119,5 +119,7 @@ fn flush(_command_queue: Handle<Queue>) -> ClResult<()> {
 
 #[cl_entry(clFinish)]
 fn finish(command_queue: Handle<Queue>) -> ClResult<()> {
-    Ok(command_queue.inner.finish()?)
+    // A callback may release the last reference while this call waits.
+    let queue = command_queue.share();
+    queue.inner.finish().map_err(|error| Refusal::from(error).holding(queue))
 }
