@@ -69,7 +69,7 @@ pub fn split_guards(
         dependence,
         effects,
     };
-    finder.visit(body, true);
+    finder.visit(body, true, MAX_DEPTH);
     finder.guards
 }
 
@@ -102,13 +102,13 @@ struct Finder<'a, 'f> {
 
 impl Finder<'_, '_> {
     /// `is_all_work` says that a work-item which does not run `block` does nothing at all.
-    fn visit(&mut self, block: Block, is_all_work: bool) {
+    fn visit(&mut self, block: Block, is_all_work: bool, depth: u32) {
         let function = &*self.b.function;
         let insts = function[block].insts.clone();
         let writers: Vec<_> =
             insts.iter().filter(|&&it| self.effects.of_inst(function, it).writes).collect();
         for &inst in &insts {
-            if !matches!(self.b.function[inst].op, Op::If { .. }) {
+            if depth == 0 || !matches!(self.b.function[inst].op, Op::If { .. }) {
                 continue;
             }
             let function = &*self.b.function;
@@ -129,7 +129,7 @@ impl Finder<'_, '_> {
             for (term, outcome) in terms {
                 self.assume(term, outcome, is_main, bounds_work);
             }
-            self.visit(arms.blocks[arm], bounds_work);
+            self.visit(arms.blocks[arm], bounds_work, depth - 1);
         }
     }
 

@@ -36,13 +36,30 @@ impl Widener<'_, '_> {
         receivers.iter().map(nothing).collect()
     }
 
-    /// `new` in `lanes` and `old` elsewhere. Of two scalars, one is undefined.
+    /// `new` in `lanes` and `old` elsewhere.
     fn blend(&mut self, lanes: Value, new: &[Value], old: &[Value]) -> Values {
         let blend = |(&new, &old)| {
             let lanes = self.stretch(lanes, self.b.ty(new).lanes().div_ceil(self.setting.width));
             self.b.select(lanes, new, old)
         };
         new.iter().zip(old).map(blend).collect()
+    }
+
+    /// Blends what an arm gives into an `If`'s results. Only one arm gives a uniform result.
+    fn blend_arm(
+        &mut self,
+        arms: &Arms,
+        arm: usize,
+        lanes: Value,
+        new: &[Value],
+        old: &[Value],
+    ) -> Values {
+        let blend = |index: usize| match self.is_uniform(arms.results[index]) {
+            true if self.b.function.is_undefined(arms.yields[arm][index]) => old[index],
+            true => new[index],
+            false => self.blend(lanes, &new[index..=index], &old[index..=index])[0],
+        };
+        (0..new.len()).map(blend).collect()
     }
 
     fn run_arm(&mut self, arms: &Arms, arm: usize) -> Values {
@@ -99,7 +116,7 @@ impl Widener<'_, '_> {
                 if this.is_uniform(result) { scalar } else { this.repeat_for_lanes(scalar) }
             };
             let values: Values = scalars.into_iter().zip(&arms.results).map(spread).collect();
-            this.blend(side, &values, &others)
+            this.blend_arm(arms, arm, side, &values, &others)
         };
         let is_wanted = self.b.reduce(Binary::Or, lanes);
         self.if_else(is_wanted, Hint::None, run, |_| others.clone())
@@ -123,7 +140,7 @@ impl Widener<'_, '_> {
             let lanes = self.active_and(sides[arm]);
             let run = |this: &mut Self| {
                 let values = this.under(lanes, |this| this.run_arm(arms, arm));
-                this.blend(sides[arm], &values, &results)
+                this.blend_arm(arms, arm, sides[arm], &values, &results)
             };
             results = if is_skippable[arm] {
                 let is_wanted = self.b.reduce(Binary::Or, lanes);

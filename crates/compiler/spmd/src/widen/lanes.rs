@@ -157,7 +157,7 @@ impl Widener<'_, '_> {
 
     /// The addresses in `pointer`, without relying on any stride.
     pub(super) fn exact_addresses(&mut self, pointer: Value) -> Addresses {
-        let (root, offsets) = root_and_offsets(self.b.function, pointer);
+        let (root, _) = root_and_offsets(self.b.function, pointer);
         // Such a root lies in its object, so in a small object all offsets from it fit in 32 bits.
         let is_origin = |inst: &InstData| {
             matches!(inst.op, Op::Load(_) | Op::Cast(Cast::Space) | Op::GlobalAddress(_))
@@ -168,12 +168,20 @@ impl Widener<'_, '_> {
         {
             return Addresses::Vector(self.vector_here(pointer));
         }
-        let mut sum = self.b.int(Type::I32.with_lanes(self.setting.width), 0);
-        for offset in offsets {
-            let offset = self.narrow(offset);
-            sum = self.b.binary(Binary::Add, sum, offset);
-        }
-        Addresses::Offsets(self.scalars.get(root), sum)
+        Addresses::Offsets(self.scalars.get(root), self.narrow_offset(pointer))
+    }
+
+    /// The low 32 bits of what a chain of `PtrAdd` has added to its root.
+    fn narrow_offset(&mut self, pointer: Value) -> Value {
+        let Some(step) =
+            self.b.function.producer(pointer).filter(|it| it.op == Op::PtrAdd).cloned()
+        else {
+            return self.b.int(Type::I32.with_lanes(self.setting.width), 0);
+        };
+        self.derive(pointer, Form::Narrow, |this| {
+            let (before, added) = (this.narrow_offset(step.args[0]), this.narrow(step.args[1]));
+            this.b.binary(Binary::Add, before, added)
+        })
     }
 
     pub(super) fn address_vector(&mut self, addresses: Addresses) -> Value {
