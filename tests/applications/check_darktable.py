@@ -22,9 +22,9 @@ def develop(name, *options):
 write_raw("raw.dng")
 # On first meeting a CPU device, darktable switches it off in its settings and uses plain code.
 assert "on GPU" not in develop("plain")
-# Clear that switch, and give the device a score so that darktable does not measure it.
+# Clear that switch, and give the device a winning time so that darktable does not measure it.
 SETTINGS.write_text(
-    re.sub(r"(?m)^(cldevice_v4_\w+=(?:\d+ ){7})1 \S+", r"\g<1>0 1.0", SETTINGS.read_text())
+    re.sub(r"(?m)^(cldevice_v4_\w+=(?:\d+ ){7})1 \S+", r"\g<1>0 0.001", SETTINGS.read_text())
 )
 log = develop("opencl")
 print(log)

@@ -41,9 +41,9 @@ def set_up() -> None:
     write_raw("raw.dng")
     # On first meeting a CPU device, darktable switches it off in its settings and builds nothing.
     develop("plain")
-    # Clear that switch, and give the device a score so that darktable does not measure it.
+    # Clear that switch, and give the device a winning time so that darktable does not measure it.
     switch = r"(?m)^(cldevice_v4_\w+=(?:\d+ ){7})1 \S+"
-    SETTINGS.write_text(re.sub(switch, r"\g<1>0 1.0", SETTINGS.read_text()))
+    SETTINGS.write_text(re.sub(switch, r"\g<1>0 0.001", SETTINGS.read_text()))
 
 
 def develop(name: str) -> str:
