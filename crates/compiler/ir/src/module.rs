@@ -33,7 +33,7 @@ pub struct Global {
     pub addresses: Vec<(u64, Symbol)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Global(GlobalId),
     Function(FunctionId),

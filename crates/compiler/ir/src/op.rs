@@ -216,6 +216,8 @@ pub enum Query {
     GlobalOffset,
     /// The same in every dimension.
     Dimensions,
+    /// The address of the `heddle_abi::Launch`, the same in every dimension.
+    Launch,
 }
 
 /// Which way a condition is expected to go.

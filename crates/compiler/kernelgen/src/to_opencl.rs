@@ -253,6 +253,7 @@ fn query_name(query: Query) -> &'static str {
         Query::GroupCount => "num_groups",
         Query::GlobalOffset => "global_offset",
         Query::Dimensions => "work_dim",
+        Query::Launch => unreachable!("generated kernels ask only what OpenCL C can"),
     }
 }
 

@@ -66,6 +66,7 @@ pub fn launch_query(
 ) -> Option<Value> {
     let offset = match (query, variant.local_size) {
         (Query::GlobalId | Query::LocalId | Query::GroupId, _) => return None,
+        (Query::Launch, _) => return Some(b.cast(Cast::PtrToInt, launch, Type::I64)),
         (Query::LocalSize, Some(size)) => return Some(b.int(Type::I64, size[axis].into())),
         (Query::GlobalOffset, _) if variant.zero_offset => return Some(b.int(Type::I64, 0)),
         (Query::LocalSize, None) => offset_of!(Launch, local_size) + 8 * axis,

@@ -50,6 +50,8 @@ impl WorkItem {
             Query::GroupCount => range.group_count[axis],
             Query::GlobalOffset => range.global_offset[axis],
             Query::Dimensions => range.dimensions,
+            // No launch lies in this machine's memory, so reading one faults.
+            Query::Launch => 0,
         }
     }
 }

@@ -83,7 +83,7 @@ words! { Ordering:
 words! { Query:
     "global_id" GlobalId, "local_id" LocalId, "group_id" GroupId, "global_size" GlobalSize,
     "local_size" LocalSize, "group_count" GroupCount, "global_offset" GlobalOffset,
-    "dimensions" Dimensions,
+    "dimensions" Dimensions, "launch" Launch,
 }
 
 pub(super) const DIMENSIONS: [&str; 3] = ["x", "y", "z"];

@@ -46,6 +46,7 @@ fn machine_op(name: &str, call: Value) -> Option<Op> {
         "barrier" => return Some(Op::Barrier),
         "print" => return Some(Op::Print),
         "dimensions" => return Some(Op::Query(Query::Dimensions, 0)),
+        "launch" => return Some(Op::Query(Query::Launch, 0)),
         "global_id" => Query::GlobalId,
         "local_id" => Query::LocalId,
         "group_id" => Query::GroupId,

@@ -72,5 +72,6 @@ fn range_of(query: Query, dimension: usize, variant: &Variant) -> Range<u64> {
         Query::GlobalOffset if variant.zero_offset => 0..1,
         Query::GlobalOffset => 0..ids,
         Query::Dimensions => 1..4,
+        Query::Launch => 1..u64::MAX,
     }
 }
