@@ -44,6 +44,7 @@ class Launch:
     args: Sequence[Any]
     size: tuple[int, ...]
     local: tuple[int, ...] | None = None
+    options: str = ""
     tolerance: float = 1e-4
     outliers: float = 0.0
     """The share of the elements that may differ, where rounding decides a branch."""
@@ -69,7 +70,7 @@ class Launch:
         if not header:
             raise ValueError(f"{path} has no launch header")
         exec(header[1], names)
-        fields = names.keys() & {"args", "size", "local", "tolerance", "outliers"}
+        fields = names.keys() & {"args", "size", "local", "options", "tolerance", "outliers"}
         return Launch(path.stem, source, **{field: names[field] for field in fields})
 
     def sample(self) -> Sample:
@@ -77,7 +78,7 @@ class Launch:
         arguments = [upload(queue, value) for value in self.args]
         # PyOpenCL's public class would answer from a cache of its own.
         program = cl._cl._Program(queue.context, self.source)
-        build_ms = timing.once(lambda: program._build(options=b"", devices=None))
+        build_ms = timing.once(lambda: program._build(options=self.options.encode(), devices=None))
         kernel = cl.Kernel(program, self.name)
         for index, argument in enumerate(arguments):
             kernel.set_arg(index, argument)
