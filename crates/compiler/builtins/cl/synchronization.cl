@@ -3,10 +3,13 @@
 // One thread runs a whole work-group, so only global memory, which other groups see, needs the
 // costly fence that orders stores before loads.
 
-__attribute__((convergent)) void __heddle_barrier(void);
+#include "group/lanes.h"
+
+COLLECTIVE void __heddle_barrier(void);
 
 INLINE bool leaves_group(cl_mem_fence_flags flags, memory_scope scope) {
-    bool is_in_group = scope == memory_scope_work_item || scope == memory_scope_work_group;
+    bool is_in_group = scope == memory_scope_work_item || scope == memory_scope_sub_group ||
+                       scope == memory_scope_work_group;
     return (flags & ~CLK_LOCAL_MEM_FENCE) && !is_in_group;
 }
 
@@ -17,6 +20,15 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { __heddle_barrier(); 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     if (leaves_group(flags, scope)) __atomic_thread_fence(__ATOMIC_ACQ_REL);
     __heddle_barrier();
+}
+
+BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) {
+    __heddle_sub_group_barrier(WHOEVER_ARRIVES);
+}
+
+BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+    if (leaves_group(flags, scope)) __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    __heddle_sub_group_barrier(WHOEVER_ARRIVES);
 }
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
