@@ -20,6 +20,11 @@ fn refusals_are_printed_on_request() {
 }
 
 #[test]
+fn devices() {
+    passes("api/devices.c");
+}
+
+#[test]
 fn queues() {
     passes("api/queues.c");
 }

@@ -67,8 +67,6 @@ static void absent_features(void) {
     REFUSED(CL_INVALID_OPERATION, clCreateProgramWithIL, context, "abcd", 4);
     REFUSED(CL_INVALID_CONTEXT, clCreateFromGLBuffer, context, 0, 1);
     TRUE(strstr(last_refusal, "clCreateFromGLBuffer: the device does not support"));
-    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-    EQUAL(clCreateSubDevices(device, equally, 0, NULL, &count), CL_INVALID_VALUE);
 }
 
 int main(void) {

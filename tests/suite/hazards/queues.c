@@ -54,7 +54,7 @@ static void chain_abandoned(void) {
     setup();
     cl_mem m;
     cl_event gate = MAKE(clCreateUserEvent, context), last = chain_behind(gate, counter(&m));
-    EQUAL(status_of(last), CL_QUEUED);
+    EQUAL(status_of(last), CL_SUBMITTED);
     CHECK(clReleaseEvent(last));
     CHECK(clReleaseEvent(gate));
     CHECK(clReleaseCommandQueue(queue));

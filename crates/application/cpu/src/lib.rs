@@ -10,25 +10,36 @@ mod pool;
 mod print;
 mod settings;
 mod spread;
+mod topology;
 mod transfer;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use heddle_runtime::{
-    Allocation, Command, Description, Device, DeviceKernel, Error, KernelSource, Task,
+    Allocation, Command, Description, Device, DeviceKernel, Domain, Error, KernelSource, Task,
+    uuid_of,
 };
+use rustix::thread::{CpuSet, sched_getaffinity};
 
 use crate::kernel::CpuKernel;
 use crate::settings::Settings;
 use crate::spread::Workers;
+use crate::topology::Unit;
 
 /// The device of this machine. Its threads start when there is work for them.
 pub fn device() -> Result<&'static dyn Device, Error> {
     static CPU: LazyLock<Result<Cpu, String>> = LazyLock::new(|| {
         let settings = Settings::from_environment()?;
-        let (description, workers) = (machine::describe(&settings), Workers::new(settings.threads));
-        Ok(Cpu { settings, description, workers })
+        Ok(Cpu {
+            settings,
+            description: machine::describe(&settings),
+            workers: Workers::new(settings.threads, None),
+            part: None,
+            allowed: sched_getaffinity(None).ok(),
+        })
     });
     match &*CPU {
         Ok(cpu) => Ok(cpu),
@@ -40,6 +51,38 @@ struct Cpu {
     settings: Settings,
     description: Description,
     workers: Workers,
+    /// For a part: which of the whole device's compute units it keeps to.
+    part: Option<Range<usize>>,
+    allowed: Option<CpuSet>,
+}
+
+impl Cpu {
+    /// The compute units of the whole device, and which of them are this one's.
+    fn units(&self) -> Option<(&'static [Unit], Range<usize>)> {
+        // The whole device asks first, since parts come from it.
+        static UNITS: OnceLock<Vec<Unit>> = OnceLock::new();
+        let allowed = self.allowed.as_ref()?;
+        let units = UNITS.get_or_init(|| topology::units(allowed, self.settings.threads));
+        Some((units, self.part.clone().unwrap_or(0..units.len())))
+    }
+
+    fn keeping_to(&self, part: Range<usize>, cores: CpuSet) -> Self {
+        let description = Description {
+            uuid: uuid_of(&format!(
+                "{}, units {}..{}",
+                self.description.name, part.start, part.end
+            )),
+            compute_units: part.len() as u32,
+            ..self.description.clone()
+        };
+        Self {
+            settings: Settings { threads: part.len(), ..self.settings },
+            description,
+            workers: Workers::new(part.len(), Some(cores)),
+            part: Some(part),
+            allowed: Some(cores),
+        }
+    }
 }
 
 impl Device for Cpu {
@@ -89,5 +132,24 @@ impl Device for Cpu {
 
     fn assist(&self, task: &Task, done: &dyn Fn() -> bool) {
         self.workers.pool().assist(task.id(), done);
+    }
+
+    fn admits_this_thread(&self) -> bool {
+        self.part.is_none() || self.workers.pool().employs_this_thread()
+    }
+
+    fn part(&self, units: Range<u32>) -> Option<&'static dyn Device> {
+        // Devices are never freed, so each part is made only once.
+        static PARTS: Mutex<BTreeMap<(usize, usize), &Cpu>> = Mutex::new(BTreeMap::new());
+        let (all, own) = self.units()?;
+        let (start, end) = (own.start + units.start as usize, own.start + units.end as usize);
+        assert!(start < end && end <= own.end, "a part has some of its parent's units");
+        let make = || self.keeping_to(start..end, topology::affinity(&all[start..end]));
+        let mut parts = PARTS.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(*parts.entry((start, end)).or_insert_with(|| Box::leak(Box::new(make()))))
+    }
+
+    fn runs_sharing(&self, domain: Domain) -> Vec<u32> {
+        self.units().map_or(Vec::new(), |(all, own)| topology::runs_sharing(&all[own], domain))
     }
 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use heddle_abi::{MAX_GROUP_ITEMS, MEMORY_ALIGN, Target};
-use heddle_runtime::Description;
+use heddle_runtime::{Description, uuid_of};
 
 use crate::arch;
 use crate::settings::Settings;
@@ -22,11 +22,13 @@ pub(crate) fn describe(settings: &Settings) -> Description {
         fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
     };
     let vendor = field("vendor_id").unwrap_or("Unknown");
+    let name = field("model name").unwrap_or("CPU");
     let memory_bytes = memory_bytes();
     Description {
-        name: field("model name").unwrap_or("CPU").into(),
+        name: name.into(),
         vendor: vendor.into(),
         vendor_id: arch::pci_vendor(vendor),
+        uuid: uuid_of(name),
         compute_units: settings.threads as u32,
         clock_mhz: field("cpu MHz").and_then(|mhz| mhz.parse::<f64>().ok()).unwrap_or(0.0) as u32,
         memory_bytes,

@@ -1,9 +1,11 @@
 //! Spreads numbered units of work over as many threads as their cost repays.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use heddle_runtime::{Task, generation};
+use rustix::thread::CpuSet;
 
 use crate::pool::{self, Pool, Shares};
 
@@ -27,14 +29,17 @@ impl pool::Task for Task {
 /// The pool of this process. A forked child leaves its parent's alone, and makes its own.
 pub(crate) struct Workers {
     threads: usize,
+    cores: Option<CpuSet>,
     generation: u32,
     pool: Pool<Task>,
     child: OnceLock<Box<Workers>>,
 }
 
 impl Workers {
-    pub(crate) fn new(threads: usize) -> Self {
-        Self { threads, generation: generation(), pool: Pool::new(threads), child: OnceLock::new() }
+    /// Without `cores`, the threads run wherever the calling thread may.
+    pub(crate) fn new(threads: usize, cores: Option<CpuSet>) -> Self {
+        let pool = Pool::new(threads, cores);
+        Self { threads, cores, generation: generation(), pool, child: OnceLock::new() }
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -44,13 +49,14 @@ impl Workers {
     pub(crate) fn pool(&self) -> &Pool<Task> {
         let mut workers = self;
         while workers.generation != generation() {
-            workers = workers.child.get_or_init(|| Box::new(Self::new(self.threads)));
+            workers = workers.child.get_or_init(|| Box::new(Self::new(self.threads, self.cores)));
         }
         &workers.pool
     }
 
     /// Calls `work` on one or more threads, this one among them, each with its own claims on
-    /// `units`. Returns false if units are left because `work` gave up early.
+    /// `units`. Returns false if units are left because `work` gave up early. A panic on any of the
+    /// threads goes on in this one.
     pub(crate) fn spread(
         &self,
         units: Range<u32>,
@@ -66,7 +72,15 @@ impl Workers {
         }
         let least_claim = (units.len() as f32 * CLAIM_NS / estimate_ns) as u32;
         let shares = Shares::new(units, seats, least_claim);
-        self.pool().share(seats, &|seat| work(&mut shares.claims(seat)));
+        let caught = Mutex::new(None);
+        self.pool().share(seats, &|seat| {
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&mut shares.claims(seat)))) {
+                *caught.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+            }
+        });
+        if let Ok(Some(panic)) = caught.into_inner() {
+            resume_unwind(panic);
+        }
         shares.is_empty()
     }
 }

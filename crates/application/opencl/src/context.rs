@@ -1,17 +1,17 @@
-//! Contexts. Each has one device.
+//! Contexts. All devices of a context share the memory of its first.
 
 use std::ffi::CString;
 use std::sync::Mutex;
 
 use opencl_sys::*;
 
-use crate::device::Device;
+use crate::device::{Device, Devices};
 use crate::edge::*;
 use crate::lock;
 use crate::platform::Platform;
 
 pub struct Context {
-    pub device: Shared<Device>,
+    pub devices: Devices,
     properties_as_given: Box<[cl_context_properties]>,
     on_error: Option<Callback<OnError>>,
     destructors: Mutex<Destructors>,
@@ -32,9 +32,12 @@ reference_counted!(context: Context, clRetainContext, clReleaseContext);
 impl Context {
     fn new(
         properties: Properties<cl_context_properties>,
-        device: Shared<Device>,
+        devices: Handles<Device>,
         on_error: Option<Callback<OnError>>,
     ) -> ClResult<Shared<Self>> {
+        let Some(devices) = Devices::new(devices) else {
+            refuse!(CL_INVALID_VALUE, "devices is empty")
+        };
         for &[name, value] in properties.pairs(CL_INVALID_PROPERTY)? {
             match (name, value) {
                 (CL_CONTEXT_PLATFORM, _) => require!(
@@ -48,7 +51,7 @@ impl Context {
         }
         let properties_as_given = properties.as_given();
         Ok(Shared::new(Self {
-            device,
+            devices,
             properties_as_given,
             on_error,
             destructors: Mutex::default(),
@@ -62,10 +65,9 @@ impl Context {
         }
     }
 
-    pub fn require_devices(&self, devices: Handles<Device>) -> ClResult<()> {
-        let are_ours = devices.iter().all(|&device| device == self.device.handle());
-        require!(are_ours, CL_INVALID_DEVICE, "a device is not the context's");
-        Ok(())
+    /// The device that holds the context's memory.
+    pub fn home(&self) -> &Device {
+        &self.devices[0]
     }
 
     /// Objects are used together only if they were made in one context.
@@ -82,10 +84,7 @@ fn create(
     devices: Handles<Device>,
     pfn_notify: Option<Callback<OnError>>,
 ) -> ClResult<Shared<Context>> {
-    let Some(device) = devices.first() else { refuse!(CL_INVALID_VALUE, "devices is empty") };
-    let context = Context::new(properties, device.share(), pfn_notify)?;
-    context.require_devices(devices)?;
-    Ok(context)
+    Context::new(properties, devices, pfn_notify)
 }
 
 #[cl_entry(clCreateContextFromType)]
@@ -94,15 +93,15 @@ fn create_from_type(
     device_type: cl_device_type,
     pfn_notify: Option<Callback<OnError>>,
 ) -> ClResult<Shared<Context>> {
-    Context::new(properties, Platform::get().device(device_type)?.clone(), pfn_notify)
+    Context::new(properties, &[Platform::get().device(device_type)?.handle()], pfn_notify)
 }
 
 #[cl_entry(clGetContextInfo)]
 fn info(context: Handle<Context>, param_name: cl_context_info, out: InfoOut) -> ClResult<()> {
     match param_name {
         CL_CONTEXT_REFERENCE_COUNT => out.put(context.reference_count()),
-        CL_CONTEXT_NUM_DEVICES => out.put(1_u32),
-        CL_CONTEXT_DEVICES => out.put(context.device.raw()),
+        CL_CONTEXT_NUM_DEVICES => out.put(context.devices.len() as cl_uint),
+        CL_CONTEXT_DEVICES => out.put_slice(&context.devices.raw()),
         CL_CONTEXT_PROPERTIES => out.put_slice(&context.properties_as_given),
         _ => unknown_query(param_name),
     }

@@ -41,6 +41,7 @@ pub static TABLE: cl_icd_dispatch = table! {
             clGetDeviceIDs, clRetainDevice, clReleaseDevice, clGetHostTimer,
             clGetDeviceAndHostTimer;
         crate::device::info: clGetDeviceInfo;
+        crate::device::partition: clCreateSubDevices;
         crate::context:
             clCreateContext, clCreateContextFromType, clRetainContext, clReleaseContext,
             clGetContextInfo, clSetContextDestructorCallback;
@@ -79,7 +80,8 @@ pub static TABLE: cl_icd_dispatch = table! {
             clReleaseKernel;
         crate::kernel::arguments: clSetKernelArg;
         crate::kernel::info: clGetKernelInfo, clGetKernelArgInfo, clGetKernelWorkGroupInfo;
-        crate::kernel::launch: clEnqueueNDRangeKernel, clEnqueueTask;
+        crate::kernel::launch:
+            clEnqueueNDRangeKernel, clEnqueueTask, clGetKernelSuggestedLocalWorkSize;
         crate::kernel::native: clEnqueueNativeKernel;
         crate::absent: clGetGLContextInfoKHR, clSVMAlloc, clSVMFree;
     }
@@ -87,8 +89,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         "changing a queue's properties" {
             Queue, CL_INVALID_OPERATION: clSetCommandQueueProperty;
         }
-        "partitioning" {
-            Device, CL_INVALID_VALUE: clCreateSubDevices;
+        "cl_ext_device_fission" {
             Device, CL_INVALID_OPERATION:
                 clCreateSubDevicesEXT, clRetainDeviceEXT, clReleaseDeviceEXT;
         }
@@ -117,9 +118,6 @@ pub static TABLE: cl_icd_dispatch = table! {
         }
         "queues on the device" {
             Context, CL_INVALID_OPERATION: clSetDefaultDeviceCommandQueue;
-        }
-        "OpenCL 3.1" {
-            Queue, CL_INVALID_OPERATION: clGetKernelSuggestedLocalWorkSize;
         }
         "sharing with OpenGL" {
             Context, CL_INVALID_CONTEXT:
@@ -158,6 +156,9 @@ unsafe extern "C" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> 
         b"clIcdGetPlatformIDsKHR" => crate::platform::clGetPlatformIDs as _,
         b"clCreateCommandQueueWithPropertiesKHR" => {
             crate::queue::clCreateCommandQueueWithProperties as _
+        }
+        b"clGetKernelSuggestedLocalWorkSizeKHR" => {
+            crate::kernel::launch::clGetKernelSuggestedLocalWorkSize as _
         }
         _ => ptr::null_mut(),
     }

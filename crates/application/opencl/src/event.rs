@@ -43,7 +43,6 @@ impl Event {
 
 fn status_code(status: Status) -> cl_int {
     match status {
-        Status::Queued => CL_QUEUED,
         Status::Submitted => CL_SUBMITTED,
         Status::Running => CL_RUNNING,
         Status::Complete => CL_COMPLETE,

@@ -14,9 +14,12 @@ pub const PROFILE: &str = "FULL_PROFILE";
 pub const VERSION: &str = concat!("OpenCL 3.0 Heddle ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
 /// The extensions of the API. A device adds those of its language.
-pub const EXTENSIONS: &[&str] = &["cl_khr_icd", "cl_khr_create_command_queue"];
-/// Every extension that Heddle has is at its first version.
-pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
+pub const EXTENSIONS: &[&str] = &[
+    "cl_khr_icd",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_suggested_local_work_size",
+];
 
 pub struct Platform {
     /// Loaders ask about every platform, so the device is found only when someone wants it.
@@ -76,6 +79,21 @@ pub fn versioned<'a>(
     names.into_iter().map(entry).collect()
 }
 
+pub fn versioned_extensions<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<cl_name_version> {
+    names.into_iter().flat_map(|name| versioned([name], extension_version(name))).collect()
+}
+
+fn extension_version(name: &str) -> cl_version {
+    match name {
+        "cl_ext_buffer_device_address" => make_version(1, 0, 2),
+        "cl_intel_unified_shared_memory" => make_version(1, 1, 0),
+        "cl_khr_command_buffer" => make_version(0, 9, 8),
+        "cl_khr_command_buffer_mutable_dispatch" => make_version(0, 9, 5),
+        "cl_khr_integer_dot_product" => make_version(2, 0, 0),
+        _ => make_version(1, 0, 0),
+    }
+}
+
 #[cl_entry(clGetPlatformIDs)]
 fn list(platforms: ListOut<cl_platform_id>) -> ClResult<()> {
     platforms.require_wanted()?;
@@ -96,7 +114,7 @@ fn info(
         CL_PLATFORM_NUMERIC_VERSION => out.put(NUMERIC_VERSION),
         CL_PLATFORM_EXTENSIONS => out.put_text(EXTENSIONS.join(" ")),
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => {
-            out.put_slice(&versioned(EXTENSIONS.iter().copied(), EXTENSION_VERSION))
+            out.put_slice(&versioned_extensions(EXTENSIONS.iter().copied()))
         }
         CL_PLATFORM_HOST_TIMER_RESOLUTION => out.put(1_u64),
         CL_PLATFORM_ICD_SUFFIX_KHR => out.put_text("HEDDLE"),

@@ -15,6 +15,7 @@ pub const SUPPORTED_PROPERTIES: cl_command_queue_properties =
 pub struct Queue {
     pub inner: runtime::Queue,
     pub context: Shared<Context>,
+    pub device: Shared<Device>,
     properties: cl_command_queue_properties,
     properties_as_given: Box<[cl_queue_properties]>,
 }
@@ -38,7 +39,7 @@ impl Queue {
         properties: cl_command_queue_properties,
         properties_as_given: Box<[cl_queue_properties]>,
     ) -> ClResult<Shared<Self>> {
-        context.require_devices(&[device])?;
+        context.devices.index_of(device)?;
         let has = |bits| properties & bits != 0;
         let is_out_of_order = has(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         // A default queue is on the device, and a queue on the device is out of order.
@@ -56,7 +57,8 @@ impl Queue {
         );
         let order = if is_out_of_order { Order::OutOfOrder } else { Order::InOrder };
         let inner = runtime::Queue::new(device.inner, order, has(CL_QUEUE_PROFILING_ENABLE));
-        Ok(Shared::new(Self { inner, context: context.share(), properties, properties_as_given }))
+        let (context, device) = (context.share(), device.share());
+        Ok(Shared::new(Self { inner, context, device, properties, properties_as_given }))
     }
 }
 
@@ -99,7 +101,7 @@ fn info(
 ) -> ClResult<()> {
     match param_name {
         CL_QUEUE_CONTEXT => out.put(command_queue.context.raw()),
-        CL_QUEUE_DEVICE => out.put(command_queue.context.device.raw()),
+        CL_QUEUE_DEVICE => out.put(command_queue.device.raw()),
         CL_QUEUE_REFERENCE_COUNT => out.put(command_queue.reference_count()),
         CL_QUEUE_PROPERTIES => out.put(command_queue.properties),
         CL_QUEUE_PROPERTIES_ARRAY => out.put_slice(&command_queue.properties_as_given),

@@ -14,6 +14,7 @@ pub struct Arguments {
     kernel: Kernel,
     block: Box<[u8]>,
     slots: Box<[Slot]>,
+    reach: usize,
 }
 
 /// What a launch needs to know about an argument, besides its bytes in the block.
@@ -22,7 +23,12 @@ enum Slot {
     Unset,
     Plain,
     Buffer(WeakMemory),
-    Image { memory: WeakMemory, format: u32 },
+    /// A bare address, and the memory that it points into if that is known.
+    Pointer(Option<WeakMemory>),
+    Image {
+        memory: WeakMemory,
+        format: u32,
+    },
     Sampler(u32),
     Local(u64),
 }
@@ -30,10 +36,12 @@ enum Slot {
 /// What native code may be specialized for.
 #[derive(Debug, Default)]
 pub struct ArgumentFacts {
-    /// No two buffers or images overlap.
+    /// No two arguments lead to the same memory.
     pub disjoint: bool,
-    /// The size of the largest buffer or image.
+    /// No argument leads to a larger object.
     pub largest_bytes: usize,
+    /// No pointer that the kernel loads, or makes from an integer, leads to a larger object.
+    pub reach_bytes: usize,
     /// By argument index: an image's format or a sampler's bits.
     pub constants: SmallVec<[(u32, u32); 4]>,
 }
@@ -45,6 +53,7 @@ impl Arguments {
             kernel: kernel.clone(),
             block: vec![0; description.argument_bytes as usize].into(),
             slots: vec![Slot::Unset; description.arguments.len()].into(),
+            reach: usize::MAX,
         }
     }
 
@@ -60,6 +69,21 @@ impl Arguments {
     pub fn set_buffer(&mut self, index: usize, memory: Option<&Memory>) {
         let slot = memory.map_or(Slot::Plain, |memory| Slot::Buffer(memory.downgrade()));
         self.set(index, slot, &memory.map_or(0, Memory::address).to_ne_bytes());
+    }
+
+    /// `within` is the whole object that the kernel can reach from `address`. Without it, or once it
+    /// is gone, native code must allow for any object.
+    pub fn set_pointer(&mut self, index: usize, address: u64, within: Option<&Memory>) {
+        let slot = match address {
+            0 => Slot::Plain,
+            _ => Slot::Pointer(within.map(Memory::downgrade)),
+        };
+        self.set(index, slot, &address.to_ne_bytes());
+    }
+
+    /// Promises that the kernel reaches no object of more than `bytes`, however it finds it.
+    pub fn set_reach(&mut self, bytes: usize) {
+        self.reach = bytes;
     }
 
     pub fn set_local(&mut self, index: usize, bytes: u64) {
@@ -90,9 +114,14 @@ impl Arguments {
         self.slots[index] = slot;
     }
 
+    /// The index of an argument that has yet to be set.
+    pub fn first_unset(&self) -> Option<usize> {
+        self.slots.iter().position(|slot| matches!(slot, Slot::Unset))
+    }
+
     /// The local memory of a work-group: the kernel's own, and what its arguments ask for so far.
-    pub fn local_bytes(&self) -> u64 {
-        self.slots.iter().fold(self.kernel.description().local_bytes, |sum, slot| match slot {
+    pub fn local_bytes(&self, kernel: &Kernel) -> u64 {
+        self.slots.iter().fold(kernel.description().local_bytes, |sum, slot| match slot {
             Slot::Local(bytes) => sum.saturating_add(*bytes),
             _ => sum,
         })
@@ -100,18 +129,27 @@ impl Arguments {
 
     /// Takes a snapshot of the arguments, and finds or generates native code for them and `grid`.
     pub fn launch(&self, grid: &Grid) -> Result<Launch, Error> {
-        self.check_resources(grid)?;
-        let description = self.kernel.description();
+        self.launch_as(&self.kernel, grid)
+    }
+
+    /// Launches another build of the kernel, whose arguments have the same kinds and places.
+    pub fn launch_as(&self, kernel: &Kernel, grid: &Grid) -> Result<Launch, Error> {
+        self.check_resources(kernel, grid)?;
+        let description = kernel.description();
         let mut block = SmallVec::from_slice(&self.block);
         let mut memories = SmallVec::<[Memory; 4]>::new();
-        let mut facts = ArgumentFacts::default();
-        let mut local_bytes = 0u64;
+        let mut facts = ArgumentFacts { reach_bytes: self.reach, ..ArgumentFacts::default() };
+        let (mut local_bytes, mut unbounded) = (0u64, 0);
         for (index, slot) in self.slots.iter().enumerate() {
             let hold = |weak: &WeakMemory| weak.upgrade().ok_or(Error::ArgumentReleased(index));
             match slot {
                 Slot::Unset => return Err(Error::ArgumentNotSet(index)),
                 Slot::Plain => {}
                 Slot::Buffer(memory) => memories.push(hold(memory)?),
+                Slot::Pointer(within) => match within.as_ref().and_then(WeakMemory::upgrade) {
+                    Some(memory) => memories.push(memory),
+                    None => unbounded += 1,
+                },
                 Slot::Image { memory, format } => {
                     memories.push(hold(memory)?);
                     facts.constants.push((index as u32, *format));
@@ -127,19 +165,23 @@ impl Arguments {
         memories.sort_unstable_by_key(Memory::address);
         facts.disjoint = memories.is_sorted_by(|a, b| a.address() + a.size() as u64 <= b.address());
         facts.largest_bytes = memories.iter().map(Memory::size).max().unwrap_or(0);
+        if unbounded > 0 {
+            facts.disjoint = unbounded + memories.len() == 1;
+            facts.largest_bytes = facts.largest_bytes.max(self.reach);
+        }
 
         let required = description.required_local_size.map(|size| size.map(u64::from));
         let grid = Grid { local: grid.local.or(required), ..*grid };
-        let prepared = self.kernel.on_device().prepare(&grid, &facts)?;
+        let prepared = kernel.on_device().prepare(&grid, &facts)?;
         let Grid { dimensions, offset, global, .. } = grid;
         let (code, local) = (prepared.code, prepared.local);
         Ok(Launch { code, dimensions, offset, global, local, local_bytes, block, memories })
     }
 
-    fn check_resources(&self, grid: &Grid) -> Result<(), Error> {
+    fn check_resources(&self, kernel: &Kernel, grid: &Grid) -> Result<(), Error> {
         assert!(!grid.global.contains(&0), "a launch has no work-items");
-        let name = &self.kernel.description().name;
-        let (wanted, limit) = (self.local_bytes(), self.kernel.device().description().local_bytes);
+        let name = &kernel.description().name;
+        let (wanted, limit) = (self.local_bytes(kernel), kernel.device().description().local_bytes);
         if wanted > limit {
             return Err(Error::OutOfResources(format!(
                 "kernel {name} needs {wanted} bytes of local memory, and the limit is {limit}"

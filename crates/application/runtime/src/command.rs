@@ -1,6 +1,7 @@
 //! Commands, as data. Each holds the memory that it uses.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -32,6 +33,27 @@ pub enum Command {
         function: Box<dyn FnOnce() + Send>,
         memories: Vec<Memory>,
     },
+    Batch(Batch),
+}
+
+// SAFETY: only a host function is not `Sync`, and a shared reference cannot call it.
+unsafe impl Sync for Command {}
+
+/// Commands that run one after another, as one command, any number of times.
+#[derive(Clone, Default)]
+pub struct Batch(Arc<[Arc<Command>]>);
+
+impl FromIterator<Arc<Command>> for Batch {
+    /// Takes copies, fills and launches, and leaves out the commands that only order others.
+    fn from_iter<I: IntoIterator<Item = Arc<Command>>>(commands: I) -> Self {
+        let has_work = |command: &Arc<Command>| {
+            command.assert_in_bounds();
+            let is_foreign = matches!(**command, Command::Host { .. } | Command::Batch(_));
+            assert!(!is_foreign, "a batch holds only a device's work");
+            !command.only_orders()
+        };
+        Self(commands.into_iter().filter(has_work).collect())
+    }
 }
 
 /// Runs a command on the calling thread, outside any queue.
@@ -41,21 +63,30 @@ pub fn execute_now(device: &dyn Device, command: Command) -> Result<(), Error> {
 }
 
 impl Command {
+    pub(crate) fn only_orders(&self) -> bool {
+        matches!(self, Self::Nothing | Self::Marker | Self::Barrier)
+    }
+
     pub(crate) fn is_brief(&self, device: &dyn Device) -> bool {
         match self {
             Self::Nothing | Self::Marker | Self::Barrier => true,
-            Self::Host { .. } => false,
+            Self::Host { .. } | Self::Batch(_) => false,
             Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.is_brief(self),
         }
     }
 
+    /// A panic fails the command, so that its queue goes on and its waiters wake.
     pub(crate) fn execute(self, device: &dyn Device) -> Result<(), Error> {
-        match self {
-            Self::Nothing | Self::Marker | Self::Barrier => {}
-            Self::Host { function, memories: _held } => function(),
-            Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.execute(&self)?,
-        }
-        Ok(())
+        let run = || match self {
+            Self::Nothing | Self::Marker | Self::Barrier => Ok(()),
+            Self::Host { function, memories: _held } => {
+                function();
+                Ok(())
+            }
+            Self::Batch(batch) => batch.0.iter().try_for_each(|command| device.execute(command)),
+            Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.execute(&self),
+        };
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Error::of_panic(&*panic)))
     }
 
     /// Devices trust the bounds, so a front end's mistake must stop here.

@@ -1,6 +1,7 @@
 //! What the runtime asks of a device.
 
 use std::any::Any;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -35,6 +36,33 @@ pub trait Device: Send + Sync {
 
     /// Lends the calling thread to a running task until `done`, or until it would do better to sleep.
     fn assist(&self, task: &Task, done: &dyn Fn() -> bool);
+
+    /// Whether the calling thread may run this device's commands.
+    fn admits_this_thread(&self) -> bool;
+
+    /// A device that keeps to some of this one's compute units, if it can be divided. It shares this
+    /// one's memory, and runs its launches too.
+    fn part(&self, units: Range<u32>) -> Option<&'static dyn Device>;
+
+    /// The lengths of the runs of compute units that share a domain, or nothing if that is not known.
+    fn runs_sharing(&self, domain: Domain) -> Vec<u32>;
+}
+
+/// What compute units can have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// A NUMA node.
+    Node,
+    /// The data cache of a level from 1 to 4.
+    Cache(u8),
+}
+
+/// An identifier that follows from `name` alone. It is a UUID of version 8.
+pub fn uuid_of(name: &str) -> [u8; 16] {
+    let mut uuid = [0; 16];
+    blake3::Hasher::new().update(name.as_bytes()).finalize_xof().fill(&mut uuid);
+    (uuid[6], uuid[8]) = (uuid[6] & 0x0f | 0x80, uuid[8] & 0x3f | 0x80);
+    uuid
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +71,8 @@ pub struct Description {
     pub vendor: String,
     /// The vendor's PCI number.
     pub vendor_id: u32,
+    /// Is the same in every process and release.
+    pub uuid: [u8; 16],
     pub compute_units: u32,
     pub clock_mhz: u32,
     pub memory_bytes: u64,
@@ -73,6 +103,9 @@ pub trait DeviceKernel: Send + Sync {
     fn max_group_items(&self) -> u64;
 
     fn preferred_multiple(&self) -> u64;
+
+    /// The size of a work-group when the application gives none and the kernel requires none.
+    fn choose_local_size(&self, global: [u64; 3]) -> [u64; 3];
 
     /// Finds or generates code that is right for a launch.
     fn prepare(&self, grid: &Grid, facts: &ArgumentFacts) -> Result<Prepared, Error>;

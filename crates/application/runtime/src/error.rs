@@ -1,5 +1,7 @@
 //! What can go wrong once a front end has validated a call.
 
+use std::any::Any;
+
 use heddle_abi::Failure;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -19,6 +21,15 @@ pub enum Error {
     Unavailable(String),
     #[error(transparent)]
     Failed(#[from] Fault),
+}
+
+impl Error {
+    #[cold]
+    pub fn of_panic(panic: &(dyn Any + Send)) -> Self {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Self::OutOfResources(format!("Heddle has a bug: {message}"))
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

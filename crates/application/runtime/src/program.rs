@@ -121,6 +121,14 @@ impl Kernel {
         self.on_device().preferred_multiple()
     }
 
+    /// The size of a work-group when a launch gives none.
+    pub fn default_local_size(&self, global: [u64; 3]) -> [u64; 3] {
+        match self.description().required_local_size {
+            Some(size) => size.map(u64::from),
+            None => self.on_device().choose_local_size(global),
+        }
+    }
+
     pub(crate) fn device(&self) -> &'static dyn Device {
         self.0.device
     }

@@ -62,12 +62,16 @@ impl DeviceKernel for CpuKernel {
         local_size::PREFERRED_MULTIPLE.min(self.max_group_items())
     }
 
+    fn choose_local_size(&self, global: [u64; 3]) -> [u64; 3] {
+        local_size::choose(global, self.max_group_items(), self.settings.threads)
+    }
+
     fn prepare(&self, grid: &Grid, facts: &ArgumentFacts) -> Result<Prepared, Error> {
         let kernel = self.source.description();
         let local = match grid.local {
             _ if !kernel.sees_groups => [1; 3],
             Some(local) => local,
-            None => local_size::choose(grid.global, self.max_group_items(), self.settings.threads),
+            None => self.choose_local_size(grid.global),
         };
         let items = local.into_iter().fold(1, u64::saturating_mul);
         let too_much = |what| Error::OutOfResources(format!("kernel {} needs {what}", kernel.name));

@@ -21,6 +21,8 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::{Arc, PoisonError};
 
+use rustix::thread::{CpuSet, sched_getaffinity};
+
 use self::roster::{Activity, Roster, Seat};
 pub(crate) use self::shares::Shares;
 use self::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -45,7 +47,8 @@ struct Shared<T> {
     /// Follows the roster, for those who spin.
     has_free_seat: AtomicBool,
     helper_left: Condvar,
-    placement: sync::Placement,
+    /// The cores that the pool was sized for. The thread that starts a worker may have others.
+    cores: Option<CpuSet>,
 }
 
 /// How a worker hears that it has been called.
@@ -76,21 +79,28 @@ struct Role {
     seat: usize,
     /// The task that this worker is running, or 0.
     task: usize,
+    /// The address of the pool that the task came from, or 0.
+    pool: usize,
 }
 
 thread_local! {
-    static ROLE: Cell<Role> = const { Cell::new(Role { seat: 0, task: 0 }) };
+    static ROLE: Cell<Role> = const { Cell::new(Role { seat: 0, task: 0, pool: 0 }) };
 }
 
 impl<T: Task> Pool<T> {
-    pub(crate) fn new(workers: usize) -> Self {
+    pub(crate) fn new(workers: usize, cores: Option<CpuSet>) -> Self {
         Self(Arc::new(Shared {
             roster: Mutex::new(Roster::new(workers)),
             bells: (0..workers).map(|_| Bell::default()).collect(),
             has_free_seat: AtomicBool::new(false),
             helper_left: Condvar::new(),
-            placement: sync::Placement::current(),
+            cores: cores.or_else(|| sched_getaffinity(None).ok()),
         }))
+    }
+
+    /// Whether the calling thread is a worker of this pool that is running a task.
+    pub(crate) fn employs_this_thread(&self) -> bool {
+        ROLE.with(Cell::get).pool == Arc::as_ptr(&self.0).addr()
     }
 
     pub(crate) fn offer(&self, task: T) {
@@ -106,6 +116,7 @@ impl<T: Task> Pool<T> {
     }
 
     /// Calls `work` on this thread, and on others that come in time, each with a seat of its own.
+    /// It must not panic on the others.
     pub(crate) fn share(&self, seats: usize, work: &(dyn Fn(usize) + Sync)) {
         let job = Job { work, helpers: AtomicUsize::new(0) };
         let role = ROLE.with(Cell::get);

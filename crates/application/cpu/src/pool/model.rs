@@ -27,7 +27,7 @@ impl Task for Errand {
 
 fn pool_with(threads_allowed: usize) -> Arc<Pool<Errand>> {
     THREADS_LEFT.set(threads_allowed);
-    Arc::new(Pool::new(WORKERS))
+    Arc::new(Pool::new(WORKERS, None))
 }
 
 fn check(threads_allowed: usize, scenario: fn(Arc<Pool<Errand>>)) {

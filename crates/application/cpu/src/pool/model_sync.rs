@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::io;
 use std::time::Duration;
 
+use rustix::thread::CpuSet;
 use shuttle::rand::{Rng, thread_rng};
 pub(super) use shuttle::sync::{Condvar, Mutex, MutexGuard, atomic};
 pub(super) use shuttle::thread::{Thread, current, park};
@@ -27,18 +28,9 @@ pub(super) fn park_until(_: Duration, done: impl Fn() -> bool) -> bool {
     done()
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Placement;
-
-impl Placement {
-    pub(super) fn current() -> Self {
-        Self
-    }
-}
-
 pub(super) fn spawn(
     _: usize,
-    _: Placement,
+    _: Option<CpuSet>,
     body: impl FnOnce() + Send + 'static,
 ) -> io::Result<()> {
     THREADS_LEFT.set(THREADS_LEFT.get().checked_sub(1).ok_or(io::ErrorKind::WouldBlock)?);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
 
 pub(super) use heddle_runtime::spin_until;
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+use rustix::thread::{CpuSet, sched_setaffinity};
 
 /// The application's callbacks and native kernels run on it.
 const STACK_BYTES: usize = 8 << 20;
@@ -36,25 +36,15 @@ pub(super) fn park_until(limit: Duration, done: impl Fn() -> bool) -> bool {
     true
 }
 
-/// The cores that the pool was sized for. The thread that starts a worker may have fewer.
-#[derive(Clone, Copy)]
-pub(super) struct Placement(Option<CpuSet>);
-
-impl Placement {
-    pub(super) fn current() -> Self {
-        Self(sched_getaffinity(None).ok())
-    }
-}
-
 /// Starts a thread that the application's signals are not delivered to.
 pub(super) fn spawn(
     worker: usize,
-    placement: Placement,
+    cores: Option<CpuSet>,
     body: impl FnOnce() + Send + 'static,
 ) -> io::Result<()> {
     let builder = thread::Builder::new().name(format!("heddle-{worker}")).stack_size(STACK_BYTES);
     let main = move || {
-        if let Some(cores) = placement.0 {
+        if let Some(cores) = cores {
             // If those cores have been taken away, the inherited ones will do.
             let _ = sched_setaffinity(None, &cores);
         }

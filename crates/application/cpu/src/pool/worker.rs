@@ -18,7 +18,7 @@ const RETIREMENT: Duration = Duration::from_millis(200);
 impl<T: Task> Shared<T> {
     pub(super) fn start_worker(self: &Arc<Self>, worker: usize) {
         let pool = Arc::clone(self);
-        if let Err(error) = sync::spawn(worker, self.placement, move || pool.live(worker)) {
+        if let Err(error) = sync::spawn(worker, self.cores, move || pool.live(worker)) {
             heddle_runtime::log(format_args!("a worker thread could not start: {error}"));
             // The caller stands in, or tasks that nobody waits for would never run.
             let role = ROLE.with(|role| role.get());
@@ -72,7 +72,8 @@ impl<T: Task> Shared<T> {
                 roster = self.sit(roster, &seat);
             } else if let Some(task) = roster.tasks.pop_front() {
                 self.unlock_and_call(roster);
-                ROLE.with(|role| role.set(Role { seat, task: task.id() }));
+                let pool = Arc::as_ptr(self).addr();
+                ROLE.with(|role| role.set(Role { seat, task: task.id(), pool }));
                 task.run();
                 roster = self.lock();
             } else {

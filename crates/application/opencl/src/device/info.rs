@@ -6,7 +6,7 @@ use opencl_sys::*;
 use super::Device;
 use crate::edge::*;
 use crate::image::layout::{MAX_2D_SIDE, MAX_3D_SIDE, MAX_BUFFER_PIXELS, MAX_LAYERS};
-use crate::platform::{self, EXTENSION_VERSION, Platform, versioned};
+use crate::platform::{self, Platform, versioned, versioned_extensions};
 use crate::queue;
 
 const FEATURE_PREFIX: &str = "__opencl_c_";
@@ -64,7 +64,24 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => {
             out.put_bool(true)
         }
-        CL_DEVICE_REFERENCE_COUNT => out.put(1_u32),
+        CL_DEVICE_UUID => out.put_slice(&facts.uuid),
+        CL_DRIVER_UUID => out.put_slice(&heddle_runtime::uuid_of(platform::VERSION)),
+        // These identify a device only on Windows.
+        CL_DEVICE_LUID_VALID => out.put_bool(false),
+        CL_DEVICE_LUID => out.put_slice(&[0_u8; CL_LUID_SIZE_KHR]),
+        CL_DEVICE_NODE_MASK => out.put(0_u32),
+
+        // Sub-devices.
+        CL_DEVICE_REFERENCE_COUNT if device.parent.is_none() => out.put(1_u32),
+        CL_DEVICE_REFERENCE_COUNT => out.put(device.reference_count()),
+        CL_DEVICE_PARENT_DEVICE => {
+            out.put(device.parent.as_ref().map_or(std::ptr::null_mut(), Shared::raw))
+        }
+        CL_DEVICE_PARTITION_TYPE => out.put_slice(&device.partition),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES if facts.compute_units == 1 => out.put(0_u32),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES => out.put(facts.compute_units),
+        CL_DEVICE_PARTITION_PROPERTIES => out.put_slice(&device.schemes()),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => out.put(device.affinity_domains()),
 
         // The language. Only a device with all of OpenCL C 2.0 may give a higher version as text.
         CL_DEVICE_OPENCL_C_VERSION => out.put_text(format!("OpenCL C 1.2 {}", platform::NAME)),
@@ -74,9 +91,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         }
         CL_DEVICE_OPENCL_C_FEATURES => out.put_slice(&versioned(features(), make_version(3, 0, 0))),
         CL_DEVICE_EXTENSIONS => out.put_text(extensions().join(" ")),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => {
-            out.put_slice(&versioned(extensions(), EXTENSION_VERSION))
-        }
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => out.put_slice(&versioned_extensions(extensions())),
         CL_DEVICE_SINGLE_FP_CONFIG => out.put(FLOATING_POINT | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => out.put(FLOATING_POINT),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put(atomic_capabilities()),
@@ -162,20 +177,17 @@ fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS
-        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => out.put(0_u32),
+        | CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put(0_u32),
         CL_DEVICE_SVM_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
-        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => out.put(0_u64),
-        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
-        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
-        | CL_DEVICE_PARENT_DEVICE
-        | CL_DEVICE_PARTITION_PROPERTIES => out.put(0_usize),
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put(0_u64),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            out.put(0_usize)
+        }
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
-        CL_DEVICE_ILS_WITH_VERSION
-        | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION
-        | CL_DEVICE_PARTITION_TYPE => out.put_slice::<u8>(&[]),
+        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
+            out.put_slice::<u8>(&[])
+        }
         _ => unknown_query(param_name),
     }
 }

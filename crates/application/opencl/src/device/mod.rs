@@ -1,8 +1,10 @@
-//! Devices. They live as long as the process.
+//! Devices. A root device lives as long as the process, and only sub-devices are counted.
 
 pub mod info;
+pub mod partition;
 
 use std::iter;
+use std::ops::Deref;
 
 use heddle_runtime as runtime;
 use opencl_sys::*;
@@ -13,6 +15,10 @@ use crate::platform::Platform;
 
 pub struct Device {
     pub inner: &'static dyn runtime::Device,
+    /// A root device has none.
+    parent: Option<Shared<Device>>,
+    /// The properties that a sub-device was made with.
+    partition: Box<[cl_device_partition_property]>,
 }
 
 impl Kind for Device {
@@ -27,11 +33,53 @@ impl Kind for Device {
 
 impl Device {
     pub fn new(inner: &'static dyn runtime::Device) -> Shared<Self> {
-        Shared::new(Self { inner })
+        Shared::new(Self { inner, parent: None, partition: Box::default() })
+    }
+
+    /// This device, and then those that it is a part of.
+    pub fn lineage(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |device| device.parent.as_deref())
     }
 
     pub fn description(&self) -> &'static runtime::Description {
         self.inner.description()
+    }
+}
+
+/// The devices of a context or a program. There is at least one, and none comes twice.
+#[derive(Clone)]
+pub struct Devices(Box<[Shared<Device>]>);
+
+impl Devices {
+    /// Gives `None` for an empty list.
+    pub fn new(list: Handles<Device>) -> Option<Self> {
+        let firsts = list.iter().enumerate().filter(|(at, device)| !list[..*at].contains(device));
+        (!list.is_empty()).then(|| Self(firsts.map(|(_, device)| device.share()).collect()))
+    }
+
+    /// Where `device` stands among these.
+    pub fn index_of(&self, device: Handle<Device>) -> ClResult<usize> {
+        let index = self.iter().position(|own| own.handle() == device);
+        index.ok_or_else(|| refusal!(CL_INVALID_DEVICE, "a device is not one of the object's"))
+    }
+
+    /// The indices of the devices in `list`, in order. An empty list stands for all.
+    pub fn select(&self, list: Handles<Device>) -> ClResult<Vec<usize>> {
+        list.iter().try_for_each(|&device| self.index_of(device).map(drop))?;
+        let is_listed = |&index: &usize| list.is_empty() || list.contains(&self[index].handle());
+        Ok((0..self.len()).filter(is_listed).collect())
+    }
+
+    pub fn raw(&self) -> Vec<cl_device_id> {
+        self.iter().map(Shared::raw).collect()
+    }
+}
+
+impl Deref for Devices {
+    type Target = [Shared<Device>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
@@ -53,16 +101,18 @@ fn list(
     Ok(())
 }
 
-// Only sub-devices are counted.
-
 #[cl_entry(clRetainDevice)]
-fn retain(_device: Handle<Device>) -> ClResult<()> {
+fn retain(device: Handle<Device>) -> ClResult<()> {
+    if device.parent.is_some() {
+        device.share().hand_over();
+    }
     Ok(())
 }
 
 #[cl_entry(clReleaseDevice)]
-fn release(_device: Handle<Device>) -> ClResult<()> {
-    Ok(())
+fn release(device: Handle<Device>) -> ClResult<()> {
+    // SAFETY: this is the call's last use of the handle.
+    if device.parent.is_some() { unsafe { device.release() } } else { Ok(()) }
 }
 
 #[cl_entry(clGetHostTimer)]

@@ -129,6 +129,10 @@ pub struct List<'a, T> {
 }
 
 impl<'a, T> List<'a, T> {
+    pub fn null() -> Self {
+        Self { start: std::ptr::null(), name: "an array", borrow: PhantomData }
+    }
+
     #[inline]
     pub fn is_null(&self) -> bool {
         self.start.is_null()

@@ -7,7 +7,7 @@ use std::ptr;
 
 use opencl_sys::*;
 
-use super::{ClResult, Handle, Out, Refusal, refusal};
+use super::{ClResult, Handle, Out, Refusal};
 use crate::context::Context;
 
 /// One call by the application.
@@ -62,9 +62,7 @@ fn without_panic<T>(body: impl FnOnce() -> ClResult<T>) -> ClResult<T> {
 
 #[cold]
 fn internal_error(panic: Box<dyn Any + Send>) -> Refusal {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-    refusal!(CL_OUT_OF_RESOURCES, "Heddle has a bug: {message}")
+    heddle_runtime::Error::of_panic(&*panic).into()
 }
 
 #[cold]

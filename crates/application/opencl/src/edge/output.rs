@@ -159,7 +159,7 @@ impl InfoOut<'_> {
     ///
     /// # Safety
     /// The query is one for which the application passes pointers to large enough buffers.
-    pub unsafe fn put_through_pointers(self, items: &[&[u8]]) -> ClResult<()> {
+    pub unsafe fn put_through_pointers(self, items: &[Vec<u8>]) -> ClResult<()> {
         let Some(place) = self.reserve(items.len() * size_of::<*mut u8>())? else { return Ok(()) };
         for (index, item) in items.iter().enumerate() {
             // SAFETY: the place holds a pointer for each item, and the caller vouches for those.

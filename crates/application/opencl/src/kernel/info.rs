@@ -8,6 +8,15 @@ use crate::device::Device;
 use crate::edge::*;
 use crate::lock;
 
+impl Kernel {
+    /// The build that a query is about. Programs that name no device get the first.
+    fn queried_on(&self, device: Option<Handle<Device>>) -> ClResult<&heddle_runtime::Kernel> {
+        let Some(device) = device else { return Ok(&self.builds[0]) };
+        self.program.context.devices.index_of(device)?;
+        self.on(&device).map_err(|refusal| refusal!(CL_INVALID_DEVICE, "{}", refusal.reason()))
+    }
+}
+
 #[cl_entry(clGetKernelInfo)]
 fn info(kernel: Handle<Kernel>, param_name: cl_kernel_info, out: InfoOut) -> ClResult<()> {
     let description = kernel.description();
@@ -29,17 +38,17 @@ fn work_group_info(
     param_name: cl_kernel_work_group_info,
     out: InfoOut,
 ) -> ClResult<()> {
-    kernel.program.context.require_devices(device.as_slice())?;
-    let description = kernel.description();
+    let build = kernel.queried_on(device)?;
+    let description = build.description();
     match param_name {
-        CL_KERNEL_WORK_GROUP_SIZE => out.put(kernel.inner.max_group_items() as usize),
+        CL_KERNEL_WORK_GROUP_SIZE => out.put(build.max_group_items() as usize),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => {
             out.put_slice(&description.required_local_size.unwrap_or_default().map(|n| n as usize))
         }
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
-            out.put(kernel.inner.preferred_multiple() as usize)
+            out.put(build.preferred_multiple() as usize)
         }
-        CL_KERNEL_LOCAL_MEM_SIZE => out.put(lock(&kernel.arguments).local_bytes()),
+        CL_KERNEL_LOCAL_MEM_SIZE => out.put(lock(&kernel.arguments).local_bytes(build)),
         CL_KERNEL_PRIVATE_MEM_SIZE => out.put(description.private_bytes),
         CL_KERNEL_GLOBAL_WORK_SIZE => {
             refuse!(CL_INVALID_VALUE, "only a built-in kernel has a CL_KERNEL_GLOBAL_WORK_SIZE")
@@ -59,7 +68,13 @@ fn argument_info(
     // Binaries and linked programs always answer, since they may stem from builds that asked.
     require!(
         kernel.program.source().is_none()
-            || kernel.executable.binary().options.iter().any(|word| word == "-cl-kernel-arg-info"),
+            || kernel
+                .executables
+                .first()
+                .binary()
+                .options
+                .iter()
+                .any(|word| word == "-cl-kernel-arg-info"),
         CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
         "kernel's program was built without -cl-kernel-arg-info"
     );

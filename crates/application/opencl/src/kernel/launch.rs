@@ -1,6 +1,6 @@
 //! Running a kernel over a range.
 
-use heddle_runtime::{Command, Grid};
+use heddle_runtime::{self as runtime, Arguments, Command, Grid};
 use opencl_sys::*;
 
 use super::Kernel;
@@ -19,28 +19,9 @@ fn enqueue_range(
     local_work_size: List<usize>,
     events: Events,
 ) -> ClResult<()> {
-    require!(
-        (1..=3).contains(&work_dim),
-        CL_INVALID_WORK_DIMENSION,
-        "work_dim is {work_dim}, but must be 1, 2 or 3"
-    );
-    let sides = |list: List<usize>, unused: u64| {
-        // SAFETY: each of the three arrays has `work_dim` entries.
-        let given = unsafe { list.optional(work_dim as usize) }?;
-        Some([0, 1, 2].map(|side| given.get(side).map_or(unused, |&size| size as u64)))
-    };
-    let grid = Grid {
-        dimensions: work_dim,
-        offset: sides(global_work_offset, 0).unwrap_or_default(),
-        // Since OpenCL 2.1, no size is an empty range.
-        global: sides(global_work_size, 1).unwrap_or_default(),
-        local: sides(local_work_size, 1),
-    };
-    events.enqueue(
-        command_queue,
-        CL_COMMAND_NDRANGE_KERNEL,
-        command(&command_queue, &kernel, &grid)?,
-    )
+    let grid = grid(work_dim, global_work_offset, global_work_size, local_work_size)?;
+    let command = command(&command_queue, &kernel, &lock(&kernel.arguments), &grid)?;
+    events.enqueue(command_queue, CL_COMMAND_NDRANGE_KERNEL, command)
 }
 
 #[cl_entry(clEnqueueTask)]
@@ -50,16 +31,97 @@ fn enqueue_task(
     events: Events,
 ) -> ClResult<()> {
     let grid = Grid { dimensions: 1, offset: [0; 3], global: [1; 3], local: Some([1; 3]) };
-    events.enqueue(command_queue, CL_COMMAND_TASK, command(&command_queue, &kernel, &grid)?)
+    let command = command(&command_queue, &kernel, &lock(&kernel.arguments), &grid)?;
+    events.enqueue(command_queue, CL_COMMAND_TASK, command)
+}
+
+#[cl_entry(clGetKernelSuggestedLocalWorkSize)]
+fn suggest_local_size(
+    command_queue: Handle<Queue>,
+    kernel: Handle<Kernel>,
+    work_dim: cl_uint,
+    global_work_offset: List<usize>,
+    global_work_size: List<usize>,
+    suggested_local_work_size: Out<usize>,
+) -> ClResult<()> {
+    let grid = grid(work_dim, global_work_offset, global_work_size, List::null())?;
+    let build = build_for(&command_queue, &kernel)?;
+    require!(!grid.global.contains(&0), CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is empty");
+    check_range(&grid)?;
+    require!(
+        suggested_local_work_size.is_wanted(),
+        CL_INVALID_VALUE,
+        "suggested_local_work_size is null"
+    );
+    if let Some(index) = lock(&kernel.arguments).first_unset() {
+        return Err(runtime::Error::ArgumentNotSet(index).into());
+    }
+    let local = build.default_local_size(grid.global);
+    for (side, &size) in local[..work_dim as usize].iter().enumerate() {
+        // SAFETY: the array has `work_dim` entries.
+        unsafe { suggested_local_work_size.entry(side) }.set(size as usize);
+    }
+    Ok(())
+}
+
+/// The range that `work_dim` and the three arrays after it describe. It may be empty.
+#[inline]
+pub fn grid(
+    work_dim: cl_uint,
+    offset: List<usize>,
+    global: List<usize>,
+    local: List<usize>,
+) -> ClResult<Grid> {
+    require!(
+        (1..=3).contains(&work_dim),
+        CL_INVALID_WORK_DIMENSION,
+        "work_dim is {work_dim}, but must be 1, 2 or 3"
+    );
+    Ok(Grid {
+        dimensions: work_dim,
+        offset: sides(offset, work_dim, 0).unwrap_or_default(),
+        // Since OpenCL 2.1, no size is an empty range.
+        global: sides(global, work_dim, 1).unwrap_or_default(),
+        local: sides(local, work_dim, 1),
+    })
+}
+
+/// One of the arrays of a range, filled up with `unused`.
+#[inline]
+pub fn sides(list: List<usize>, work_dim: cl_uint, unused: u64) -> Option<[u64; 3]> {
+    // SAFETY: each array of a range has `work_dim` entries.
+    let given = unsafe { list.optional(work_dim as usize) }?;
+    Some([0, 1, 2].map(|side| given.get(side).map_or(unused, |&size| size as u64)))
 }
 
 #[inline]
-fn command(queue: &Queue, kernel: &Kernel, grid: &Grid) -> ClResult<Command> {
-    queue.context.require_same(&kernel.program.context, "kernel")?;
-    let Grid { offset, global, .. } = *grid;
-    if global.contains(&0) {
+pub fn command(
+    queue: &Queue,
+    kernel: &Kernel,
+    arguments: &Arguments,
+    grid: &Grid,
+) -> ClResult<Command> {
+    let build = build_for(queue, kernel)?;
+    if grid.global.contains(&0) {
         return Ok(Command::Nothing);
     }
+    check_range(grid)?;
+    let required = build.description().required_local_size.map(|size| size.map(u64::from));
+    if let Some(local) = grid.local.or(required) {
+        check_group(queue, build, grid.global, local, required)?;
+    }
+    Ok(Command::Launch(arguments.launch_as(build, grid)?))
+}
+
+#[inline]
+fn build_for<'a>(queue: &Queue, kernel: &'a Kernel) -> ClResult<&'a runtime::Kernel> {
+    queue.context.require_same(&kernel.program.context, "kernel")?;
+    kernel.on(&queue.device)
+}
+
+#[inline]
+fn check_range(grid: &Grid) -> ClResult<()> {
+    let Grid { offset, global, .. } = *grid;
     require!(
         (0..3).all(|side| offset[side].checked_add(global[side]).is_some()),
         CL_INVALID_GLOBAL_OFFSET,
@@ -70,15 +132,12 @@ fn command(queue: &Queue, kernel: &Kernel, grid: &Grid) -> ClResult<Command> {
         CL_INVALID_GLOBAL_WORK_SIZE,
         "global_work_size {global:?} has more work-items than a size_t can count"
     );
-    let required = kernel.description().required_local_size.map(|size| size.map(u64::from));
-    if let Some(local) = grid.local.or(required) {
-        check_group(kernel, global, local, required)?;
-    }
-    Ok(Command::Launch(lock(&kernel.arguments).launch(grid)?))
+    Ok(())
 }
 
 fn check_group(
-    kernel: &Kernel,
+    queue: &Queue,
+    kernel: &runtime::Kernel,
     global: [u64; 3],
     local: [u64; 3],
     required: Option<[u64; 3]>,
@@ -90,13 +149,13 @@ fn check_group(
             "local_work_size is {local:?}, but the kernel requires {required:?}"
         );
     }
-    let longest = kernel.program.context.device.description().max_group_items;
+    let longest = queue.device.description().max_group_items;
     require!(
         local.iter().all(|&side| side <= longest),
         CL_INVALID_WORK_ITEM_SIZE,
         "local_work_size {local:?} has a side longer than {longest}"
     );
-    let (items, limit) = (local.iter().product::<u64>(), kernel.inner.max_group_items());
+    let (items, limit) = (local.iter().product::<u64>(), kernel.max_group_items());
     require!(
         (1..=limit).contains(&items),
         CL_INVALID_WORK_GROUP_SIZE,

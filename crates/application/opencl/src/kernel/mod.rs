@@ -6,22 +6,24 @@ pub mod launch;
 pub mod native;
 
 use std::ffi::CStr;
-use std::sync::{Arc, Mutex};
+use std::ptr;
+use std::sync::Mutex;
 
 use heddle_abi as abi;
 use heddle_runtime::{self as runtime, Arguments};
 use opencl_sys::*;
 
 use crate::context::Context;
+use crate::device::Device;
 use crate::edge::*;
 use crate::lock;
-use crate::program::Program;
+use crate::program::{Executables, Program};
 
 pub struct Kernel {
-    inner: runtime::Kernel,
-    arguments: Mutex<Arguments>,
-    /// Holding it keeps the program from being built again.
-    executable: Arc<runtime::Program>,
+    /// One from each of the executables. All take the same arguments.
+    builds: Box<[runtime::Kernel]>,
+    pub arguments: Mutex<Arguments>,
+    executables: Executables,
     program: Shared<Program>,
 }
 
@@ -38,22 +40,52 @@ impl Kind for Kernel {
 reference_counted!(kernel: Kernel, clRetainKernel, clReleaseKernel);
 
 impl Kernel {
+    /// `first` is the kernel in the first of `executables`.
     fn new(
         program: Handle<Program>,
-        executable: &Arc<runtime::Program>,
-        arguments: Arguments,
-    ) -> Shared<Self> {
-        Shared::new(Self {
-            inner: arguments.kernel().clone(),
-            arguments: Mutex::new(arguments),
-            executable: Arc::clone(executable),
+        executables: &Executables,
+        first: &runtime::Kernel,
+    ) -> ClResult<Shared<Self>> {
+        let name = &first.description().name;
+        let shape = |kernel: &runtime::Kernel| {
+            let arguments = kernel.description().arguments.iter();
+            Vec::from_iter(
+                arguments.map(|argument| (argument.kind, argument.offset, argument.size)),
+            )
+        };
+        let mut builds = vec![first.clone()];
+        for (_, executable) in &executables.built[1..] {
+            match named(executable, name.as_bytes()) {
+                Some(other) if shape(other) == shape(first) => builds.push(other.clone()),
+                _ => refuse!(CL_INVALID_KERNEL_DEFINITION, "{name} is not the same on all devices"),
+            }
+        }
+        Ok(Shared::new(Self {
+            builds: builds.into(),
+            arguments: Mutex::new(Arguments::new(first)),
+            executables: executables.clone(),
             program: program.share(),
-        })
+        }))
+    }
+
+    /// The build for `device`, or else for the nearest device that it is a part of.
+    #[inline]
+    pub fn on(&self, device: &Device) -> ClResult<&runtime::Kernel> {
+        let built = &self.executables.built;
+        let find =
+            |device: &Device| built.iter().position(|(own, _)| ptr::eq::<Device>(&**own, device));
+        match device.lineage().find_map(find) {
+            Some(index) => Ok(&self.builds[index]),
+            None => refuse!(
+                CL_INVALID_PROGRAM_EXECUTABLE,
+                "kernel's program is not built for the device"
+            ),
+        }
     }
 
     #[inline]
     fn description(&self) -> &abi::Kernel {
-        self.inner.description()
+        self.builds[0].description()
     }
 
     #[inline]
@@ -66,34 +98,43 @@ impl Kernel {
     }
 }
 
-#[cl_entry(clCreateKernel)]
-fn create(program: Handle<Program>, kernel_name: Option<&CStr>) -> ClResult<Shared<Kernel>> {
-    let executable = program.executable()?;
-    let Some(name) = kernel_name else { refuse!(CL_INVALID_VALUE, "kernel_name is null") };
-    let is_named =
-        |kernel: &&runtime::Kernel| kernel.description().name.as_bytes() == name.to_bytes();
-    let Some(kernel) = executable.kernels().iter().find(is_named) else {
-        refuse!(CL_INVALID_KERNEL_NAME, "program has no kernel with the kernel_name {name:?}");
-    };
-    Ok(Kernel::new(program, &executable, Arguments::new(kernel)))
+fn named<'a>(executable: &'a runtime::Program, name: &[u8]) -> Option<&'a runtime::Kernel> {
+    executable.kernels().iter().find(|kernel| kernel.description().name.as_bytes() == name)
 }
 
+#[cl_entry(clCreateKernel)]
+fn create(program: Handle<Program>, kernel_name: Option<&CStr>) -> ClResult<Shared<Kernel>> {
+    let executables = program.executables()?;
+    let Some(name) = kernel_name else { refuse!(CL_INVALID_VALUE, "kernel_name is null") };
+    let Some(kernel) = named(executables.first(), name.to_bytes()) else {
+        refuse!(CL_INVALID_KERNEL_NAME, "program has no kernel with the kernel_name {name:?}");
+    };
+    Kernel::new(program, &executables, kernel)
+}
+
+/// A kernel that is not the same on all devices is left out.
 #[cl_entry(clCreateKernelsInProgram)]
 fn create_all(program: Handle<Program>, kernels: ListOut<cl_kernel>) -> ClResult<()> {
-    let executable = program.executable()?;
-    let count = executable.kernels().len();
+    let executables = program.executables()?;
+    let create = |kernel| Kernel::new(program, &executables, kernel).ok();
+    let created = Vec::from_iter(executables.first().kernels().iter().filter_map(create));
+    let count = created.len();
     require!(
         kernels.capacity().is_none_or(|capacity| capacity >= count),
         CL_INVALID_VALUE,
         "num_kernels is less than the program's {count}"
     );
-    let create = |kernel| Kernel::new(program, &executable, Arguments::new(kernel)).hand_over();
-    kernels.put(executable.kernels().iter().map(create));
+    kernels.put(created.into_iter().map(Shared::hand_over));
     Ok(())
 }
 
 #[cl_entry(clCloneKernel)]
 fn clone(source_kernel: Handle<Kernel>) -> ClResult<Shared<Kernel>> {
-    let arguments = lock(&source_kernel.arguments).clone();
-    Ok(Kernel::new(source_kernel.program.handle(), &source_kernel.executable, arguments))
+    let Kernel { builds, arguments, executables, program } = source_kernel.get();
+    Ok(Shared::new(Kernel {
+        builds: builds.clone(),
+        arguments: Mutex::new(lock(arguments).clone()),
+        executables: executables.clone(),
+        program: program.clone(),
+    }))
 }

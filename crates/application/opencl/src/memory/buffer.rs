@@ -26,7 +26,7 @@ fn create_with_properties(
     size: usize,
     host_ptr: HostMut,
 ) -> ClResult<Shared<Memory>> {
-    let limit = context.device.description().max_allocation_bytes;
+    let limit = context.home().description().max_allocation_bytes;
     require!(
         (1..=limit).contains(&(size as u64)),
         CL_INVALID_BUFFER_SIZE,
@@ -61,7 +61,7 @@ fn create_sub_buffer(
         CL_INVALID_VALUE,
         "the region ends at byte {end}, but buffer has {available}"
     );
-    let align = buffer.context.device.description().memory_align;
+    let align = buffer.context.home().description().memory_align;
     require!(
         origin.is_multiple_of(align),
         CL_MISALIGNED_SUB_BUFFER_OFFSET,

@@ -58,7 +58,7 @@ impl Memory {
         host_ptr: &HostMut,
     ) -> ClResult<Self> {
         flags.check_host_pointer(host_ptr)?;
-        let device = context.device.inner;
+        let device = context.home().inner;
         let storage = if flags.has(CL_MEM_USE_HOST_PTR) {
             // SAFETY: the application lends these bytes until the object is destroyed.
             unsafe { runtime::Memory::from_host(device, host_ptr.address()?, size) }?
@@ -104,7 +104,7 @@ impl Memory {
             // SAFETY: the specification gives `host_ptr` that many bytes, and the copy ends here.
             let source = unsafe { Side::host(host_ptr, source) }?;
             let copy = source.copy_to(Side::memory(self, target));
-            runtime::execute_now(self.context.device.inner, copy)?;
+            runtime::execute_now(self.context.home().inner, copy)?;
         }
         Ok(())
     }

@@ -4,12 +4,12 @@ use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
 use heddle_abi::{Failure, Header, ProgramKind};
-use heddle_runtime::{self as runtime, BuildError};
+use heddle_runtime::{self as runtime, Binary, BuildError};
 use opencl_sys::*;
 
 use super::{Build, Origin, Program, Progress, options};
 use crate::context::Context;
-use crate::device::Device;
+use crate::device::{Device, Devices};
 use crate::edge::*;
 use crate::lock;
 
@@ -26,24 +26,29 @@ const COMPILE: Codes =
 const LINK: Codes =
     Codes { bad_options: CL_INVALID_LINKER_OPTIONS, failure: CL_LINK_PROGRAM_FAILURE };
 
-/// Runs `step` with the words of `options`, and records how it went.
+/// Runs `step` for each of `devices`, given by index, with the words of `options`, and records how it
+/// went.
 fn run(
     program: Handle<Program>,
+    devices: &[usize],
     options: Option<&CStr>,
     pfn_notify: Option<Callback<OnObject>>,
     codes: Codes,
-    step: impl FnOnce(&[String]) -> Result<runtime::Program, BuildError>,
+    step: impl Fn(usize, &[String]) -> Result<runtime::Program, BuildError>,
 ) -> ClResult<()> {
     let options = options.unwrap_or_default();
-    program.start(options)?;
-    let (progress, outcome) = match words(options).and_then(|words| step(&words)) {
-        Ok(built) => (Progress::Built(Arc::new(built)), Ok(())),
-        Err(error) => {
-            let refusal = codes.refusal(&error).holding(program.share());
-            (Progress::Failed { log: error.log }, Err(refusal))
-        }
-    };
-    lock(&program.build).progress = progress;
+    program.start(devices, options)?;
+    let mut outcome = Ok(());
+    for &device in devices {
+        let progress = match words(options).and_then(|words| step(device, &words)) {
+            Ok(built) => Progress::Built(built),
+            Err(error) => {
+                outcome = outcome.and(Err(codes.refusal(&error).holding(program.share())));
+                Progress::Failed { log: error.log }
+            }
+        };
+        lock(&program.builds)[device].progress = progress;
+    }
     if let Some(callback) = pfn_notify {
         callback.call(program.raw());
     }
@@ -58,16 +63,23 @@ fn words(options: &CStr) -> Result<Vec<String>, BuildError> {
 }
 
 impl Program {
-    fn start(&self, options: &CStr) -> ClResult<()> {
-        let mut build = lock(&self.build);
-        match &build.progress {
-            Progress::Running => refuse!(CL_INVALID_OPERATION, "program is already being built"),
-            Progress::Built(built) if Arc::strong_count(built) > 1 => {
-                refuse!(CL_INVALID_OPERATION, "program still has kernels")
-            }
-            _ => {}
+    fn start(&self, devices: &[usize], options: &CStr) -> ClResult<()> {
+        let mut builds = lock(&self.builds);
+        let is_running = |&device: &usize| matches!(builds[device].progress, Progress::Running);
+        require!(
+            !devices.iter().any(is_running),
+            CL_INVALID_OPERATION,
+            "program is already being built"
+        );
+        require!(
+            Arc::strong_count(&self.attached) == 1,
+            CL_INVALID_OPERATION,
+            "program still has kernels"
+        );
+        for &device in devices {
+            builds[device] =
+                Build { options_as_given: options.to_bytes().into(), progress: Progress::Running };
         }
-        *build = Build { options_as_given: options.to_bytes().into(), progress: Progress::Running };
         Ok(())
     }
 }
@@ -92,15 +104,20 @@ fn build(
     options: Option<&CStr>,
     pfn_notify: Option<Callback<OnObject>>,
 ) -> ClResult<()> {
-    program.context.require_devices(device_list)?;
-    let device = program.context.device.inner;
+    let devices = program.devices.select(device_list)?;
+    let inner = |device: usize| program.devices[device].inner;
     match &program.origin {
-        Origin::Source(source) => run(program, options, pfn_notify, BUILD, |words| {
-            runtime::Program::compile(device, source, words, Vec::new(), ProgramKind::Executable)
-        }),
-        Origin::Binary(binary) => run(program, options, pfn_notify, BUILD, |words| {
-            runtime::Program::from_binary(device, binary, words)
-        }),
+        Origin::Source(source) => {
+            run(program, &devices, options, pfn_notify, BUILD, |device, words| {
+                let kind = ProgramKind::Executable;
+                runtime::Program::compile(inner(device), source, words, Vec::new(), kind)
+            })
+        }
+        Origin::Binary(binaries) => {
+            run(program, &devices, options, pfn_notify, BUILD, |device, words| {
+                runtime::Program::from_binary(inner(device), &binaries[device], words)
+            })
+        }
         Origin::Link => refuse!(CL_INVALID_OPERATION, "program was made by clLinkProgram"),
     }
 }
@@ -114,7 +131,7 @@ fn compile(
     header_include_names: List<*const c_char>,
     pfn_notify: Option<Callback<OnObject>>,
 ) -> ClResult<()> {
-    program.context.require_devices(device_list)?;
+    let devices = program.devices.select(device_list)?;
     require!(
         header_include_names.is_null() == input_headers.is_empty(),
         CL_INVALID_VALUE,
@@ -124,6 +141,7 @@ fn compile(
     let names = unsafe { header_include_names.optional(input_headers.len()) }.unwrap_or_default();
     let mut headers = Vec::new();
     for (index, (header, &name)) in input_headers.iter().zip(names).enumerate() {
+        program.context.require_same(&header.context, "a program of input_headers")?;
         require!(!name.is_null(), CL_INVALID_VALUE, "header_include_names[{index}] is null");
         // SAFETY: a name is a C string.
         let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
@@ -135,9 +153,9 @@ fn compile(
     let Some(source) = program.get().source() else {
         refuse!(CL_INVALID_OPERATION, "program has no source");
     };
-    let device = program.context.device.inner;
-    run(program, options, pfn_notify, COMPILE, |words| {
-        runtime::Program::compile(device, source, words, headers, ProgramKind::Object)
+    run(program, &devices, options, pfn_notify, COMPILE, |device, words| {
+        let device = program.devices[device].inner;
+        runtime::Program::compile(device, source, words, headers.clone(), ProgramKind::Object)
     })
 }
 
@@ -149,21 +167,23 @@ fn link(
     input_programs: Handles<Program>,
     pfn_notify: Option<Callback<OnObject>>,
 ) -> ClResult<Returned> {
-    context.require_devices(device_list)?;
+    context.devices.select(device_list)?;
     require!(!input_programs.is_empty(), CL_INVALID_VALUE, "input_programs is empty");
-    let mut inputs = Vec::new();
-    for (index, input) in input_programs.iter().enumerate() {
-        let Some(binary) = input.binary().filter(|it| it.kind != ProgramKind::Executable) else {
-            refuse!(CL_INVALID_OPERATION, "input_programs[{index}] is not an object or a library");
-        };
-        inputs.push(binary);
+    for input in input_programs {
+        context.require_same(&input.context, "a program of input_programs")?;
     }
+    let devices = Devices::new(device_list).unwrap_or_else(|| context.devices.clone());
+    let inputs = devices.iter().map(|device| link_inputs(input_programs, device.handle()));
+    let inputs = inputs.collect::<ClResult<Vec<_>>>()?;
+    let linked = Vec::from_iter((0..devices.len()).filter(|&device| !inputs[device].is_empty()));
+    require!(!linked.is_empty(), CL_INVALID_OPERATION, "input_programs has no object or library");
 
-    let program = Program::new(context, Origin::Link);
-    let outcome = run(program.handle(), options, None, LINK, |words| {
+    let program = Program::on(context, devices, Origin::Link);
+    let outcome = run(program.handle(), &linked, options, None, LINK, |device, words| {
         let is_library = words.iter().any(|word| word == "-create-library");
         let kind = if is_library { ProgramKind::Library } else { ProgramKind::Executable };
-        runtime::Program::link(context.device.inner, &Vec::from_iter(&inputs), words, kind)
+        let inputs = Vec::from_iter(&inputs[device]);
+        runtime::Program::link(program.devices[device].inner, &inputs, words, kind)
     });
     match outcome {
         Err(refusal) if refusal.code() == LINK.bad_options => Err(refusal),
@@ -176,4 +196,21 @@ fn link(
             Ok(Returned { pointer, outcome })
         }
     }
+}
+
+/// What each program has compiled for `device`. Either all have something, or none has.
+fn link_inputs(programs: Handles<Program>, device: Handle<Device>) -> ClResult<Vec<Binary>> {
+    let compiled = |program: &Handle<Program>| {
+        let binary = program.binary(program.devices.index_of(device).ok()?);
+        binary.filter(|binary| binary.kind != ProgramKind::Executable)
+    };
+    let inputs = Vec::from_iter(programs.iter().map(compiled));
+    if let Some(index) = inputs.iter().position(Option::is_none) {
+        require!(
+            inputs.iter().all(Option::is_none),
+            CL_INVALID_OPERATION,
+            "input_programs[{index}] is not an object or a library"
+        );
+    }
+    Ok(inputs.into_iter().flatten().collect())
 }

@@ -1,4 +1,4 @@
-//! Programs.
+//! Programs. Each of a program's devices has a build of its own.
 
 pub mod build;
 pub mod info;
@@ -12,19 +12,24 @@ use heddle_runtime::{self as runtime, Binary};
 use opencl_sys::*;
 
 use crate::context::Context;
-use crate::device::Device;
+use crate::device::{Device, Devices};
 use crate::edge::*;
 use crate::lock;
 
 pub struct Program {
     origin: Origin,
-    build: Mutex<Build>,
+    pub devices: Devices,
+    /// One for each device.
+    builds: Mutex<Box<[Build]>>,
+    /// The other holders are the program's kernels.
+    attached: Arc<()>,
     pub context: Shared<Context>,
 }
 
 enum Origin {
     Source(Vec<u8>),
-    Binary(Binary),
+    /// One for each device.
+    Binary(Vec<Binary>),
     Link,
 }
 
@@ -43,8 +48,21 @@ enum Progress {
     Failed {
         log: String,
     },
-    /// The other holders are the program's kernels.
-    Built(Arc<runtime::Program>),
+    Built(runtime::Program),
+}
+
+/// What a program has built. It cannot be built again while this is held.
+#[derive(Clone)]
+pub struct Executables {
+    /// The devices that have one, of which there is at least one.
+    pub built: Vec<(Shared<Device>, runtime::Program)>,
+    _attached: Arc<()>,
+}
+
+impl Executables {
+    pub fn first(&self) -> &runtime::Program {
+        &self.built[0].1
+    }
 }
 
 impl Kind for Program {
@@ -61,7 +79,13 @@ reference_counted!(program: Program, clRetainProgram, clReleaseProgram);
 
 impl Program {
     fn new(context: Handle<Context>, origin: Origin) -> Shared<Self> {
-        Shared::new(Self { origin, build: Mutex::default(), context: context.share() })
+        Self::on(context, context.devices.clone(), origin)
+    }
+
+    fn on(context: Handle<Context>, devices: Devices, origin: Origin) -> Shared<Self> {
+        let builds = Mutex::new(devices.iter().map(|_| Build::default()).collect());
+        let (attached, context) = (Arc::default(), context.share());
+        Shared::new(Self { origin, devices, builds, attached, context })
     }
 
     pub fn source(&self) -> Option<&[u8]> {
@@ -71,23 +95,30 @@ impl Program {
         }
     }
 
-    /// What was last built, or else the binary that the program was made from.
-    fn binary(&self) -> Option<Binary> {
-        match (&lock(&self.build).progress, &self.origin) {
+    /// What was last built for a device, or else the binary that the program was made from.
+    fn binary(&self, device: usize) -> Option<Binary> {
+        match (&lock(&self.builds)[device].progress, &self.origin) {
             (Progress::Built(built), _) => Some(built.binary().clone()),
-            (_, Origin::Binary(binary)) => Some(binary.clone()),
+            (_, Origin::Binary(binaries)) => Some(binaries[device].clone()),
             _ => None,
         }
     }
 
-    /// The program cannot be built again while the result is held.
-    pub fn executable(&self) -> ClResult<Arc<runtime::Program>> {
-        match &lock(&self.build).progress {
+    pub fn executables(&self) -> ClResult<Executables> {
+        let builds = lock(&self.builds);
+        let executable = |(device, build): (&Shared<Device>, &Build)| match &build.progress {
             Progress::Built(built) if built.binary().kind == ProgramKind::Executable => {
-                Ok(Arc::clone(built))
+                Some((device.clone(), built.clone()))
             }
-            _ => refuse!(CL_INVALID_PROGRAM_EXECUTABLE, "program is not a built executable"),
-        }
+            _ => None,
+        };
+        let built: Vec<_> = self.devices.iter().zip(&*builds).filter_map(executable).collect();
+        require!(
+            !built.is_empty(),
+            CL_INVALID_PROGRAM_EXECUTABLE,
+            "program is not a built executable"
+        );
+        Ok(Executables { built, _attached: Arc::clone(&self.attached) })
     }
 }
 
@@ -126,7 +157,10 @@ fn create_with_binary(
     binaries: List<*const u8>,
     binary_status: Out<cl_int>,
 ) -> ClResult<Shared<Program>> {
-    context.require_devices(device_list)?;
+    context.devices.select(device_list)?;
+    let Some(devices) = Devices::new(device_list) else {
+        refuse!(CL_INVALID_VALUE, "device_list is empty")
+    };
     let count = device_list.len();
     // SAFETY: both arrays have an entry for each device.
     let (lengths, binaries) = unsafe { (lengths.first(count)?, binaries.first(count)?) };
@@ -143,9 +177,13 @@ fn create_with_binary(
         // SAFETY: the array has an entry for each device.
         unsafe { binary_status.entry(index) }.set(status);
     }
-    // The list can only repeat the context's one device.
-    let Some(binary) = decoded.into_iter().collect::<ClResult<Vec<_>>>()?.pop() else {
-        refuse!(CL_INVALID_VALUE, "device_list is empty");
-    };
-    Ok(Program::new(context, Origin::Binary(binary)))
+    let mut binaries = Vec::new();
+    for (&device, binary) in device_list.iter().zip(decoded) {
+        let binary = binary?;
+        // A device that is listed twice takes its first binary.
+        if devices.index_of(device)? == binaries.len() {
+            binaries.push(binary);
+        }
+    }
+    Ok(Program::on(context, devices, Origin::Binary(binaries)))
 }

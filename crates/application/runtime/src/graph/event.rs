@@ -16,8 +16,7 @@ const HELP_DEPTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// Waits for other commands or events.
-    Queued,
+    /// Needs no flush, but may wait for other commands or events.
     Submitted,
     Running,
     Complete,
@@ -70,7 +69,7 @@ type Callback = Box<dyn FnOnce(Status) + Send>;
 impl Status {
     fn outcome(self) -> Option<Result<(), Fault>> {
         match self {
-            Self::Queued | Self::Submitted | Self::Running => None,
+            Self::Submitted | Self::Running => None,
             Self::Complete => Some(Ok(())),
             Self::Failed(fault) => Some(Err(fault)),
         }
@@ -81,7 +80,7 @@ impl Status {
         match (stage, self) {
             (_, Self::Failed(_)) | (Stage::Finished, Self::Complete) => Some(self),
             (Stage::Running, Self::Running | Self::Complete) => Some(Self::Running),
-            (Stage::Submitted, status) if status != Self::Queued => Some(Self::Submitted),
+            (Stage::Submitted, _) => Some(Self::Submitted),
             _ => None,
         }
     }
@@ -90,16 +89,20 @@ impl Status {
 impl Event {
     /// An event that the application ends, with [`resolve`](Self::resolve).
     pub fn user() -> Self {
-        Self::new(Status::Submitted, None, None)
+        Self::new(None, None)
     }
 
     pub(super) fn queued(lane: Task, profiling: bool) -> Self {
-        let times = profiling.then(|| Times { queued: now(), ..Times::default() });
-        Self::new(Status::Queued, Some(lane), times)
+        let times = profiling.then(now).map(|queued| Times {
+            queued,
+            submitted: queued,
+            ..Times::default()
+        });
+        Self::new(Some(lane), times)
     }
 
-    fn new(status: Status, lane: Option<Task>, times: Option<Times>) -> Self {
-        let (blocked, callbacks) = (SmallVec::new(), Vec::new());
+    fn new(lane: Option<Task>, times: Option<Times>) -> Self {
+        let (status, blocked, callbacks) = (Status::Submitted, SmallVec::new(), Vec::new());
         let state = State { status, times, lane, blocked, callbacks, has_sleepers: false };
         Self(Arc::new(Shared {
             state: Mutex::new(state),
@@ -210,7 +213,6 @@ impl Event {
         let mut state = lock(&self.0.state);
         if let Some(times) = &mut state.times {
             times.started = now();
-            times.submitted = times.started;
         }
         state.advance(Status::Running)
     }

@@ -84,6 +84,9 @@ impl Task {
     /// waiting for the last of them.
     pub fn run(mut self) {
         while let Some(successor) = self.run_until(|| false) {
+            if !successor.0.home.device.admits_this_thread() {
+                return successor.pass_on();
+            }
             self = successor;
         }
     }
@@ -105,7 +108,10 @@ impl Task {
         event: Option<&Event>,
         blocking: bool,
     ) -> Result<(), Fault> {
-        let eager = (blocking || command.is_brief(self.0.home.device)) && !callbacks::in_progress();
+        let device = self.0.home.device;
+        let eager = (blocking || command.is_brief(device))
+            && (command.only_orders() || device.admits_this_thread())
+            && !callbacks::in_progress();
         if eager && !blocking {
             self.let_backlog_clear(after);
         }
@@ -229,6 +235,9 @@ impl Task {
     /// Works towards `goal`, an event of this lane. Returns false if the caller had better sleep.
     pub(super) fn help_until(&self, goal: &Event) -> bool {
         let (device, done) = (self.0.home.device, || goal.is_finished());
+        if !device.admits_this_thread() {
+            return false;
+        }
         if device.reclaim(self) {
             self.run_until(done).iter().for_each(Self::pass_on);
             return true;

@@ -8,7 +8,8 @@
 //! - the device, to which it has been offered as a [`Task`].
 //!
 //! The lanes of a finished event go to the device, or to the loop of the thread that finished it, so
-//! chains of any length use no stack. A thread that waits takes lanes back and runs them itself.
+//! chains of any length use no stack. A thread that waits takes lanes back and runs them itself, if
+//! their device admits it.
 //!
 //! The lock order is queue, lane, event. No lock is held while a command, a callback or the device
 //! is called.

@@ -1,5 +1,6 @@
 //! Runs the event graph under many thread schedules. A lost wake-up shows as a deadlock.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
@@ -9,6 +10,7 @@ use shuttle::{Config, Runner, thread};
 use crate::*;
 
 const SCHEDULES: usize = 1500;
+const OWN_THREAD: &str = "confined";
 const EVENT: Mode = Mode { blocking: false, event: true };
 const BLOCKING: Mode = Mode { blocking: true, event: false };
 
@@ -22,6 +24,7 @@ fn check(scenario: fn(&'static dyn Device, Journal)) {
 #[derive(Default)]
 struct Model {
     description: Description,
+    is_confined: bool,
     offered: Arc<shuttle::sync::Mutex<Vec<Task>>>,
 }
 
@@ -56,10 +59,12 @@ impl Device for Model {
         offered.push(task);
         drop(offered);
         let offered = self.offered.clone();
-        thread::spawn(move || {
+        let work = move || {
             let task = offered.lock().unwrap().pop();
             task.into_iter().for_each(Task::run);
-        });
+        };
+        let name = if self.is_confined { OWN_THREAD } else { "free" };
+        thread::Builder::new().name(name.into()).spawn(work).unwrap();
     }
 
     fn reclaim(&self, task: &Task) -> bool {
@@ -67,6 +72,18 @@ impl Device for Model {
     }
 
     fn assist(&self, _: &Task, _: &dyn Fn() -> bool) {}
+
+    fn admits_this_thread(&self) -> bool {
+        !self.is_confined || thread::current().name() == Some(OWN_THREAD)
+    }
+
+    fn part(&self, _: Range<u32>) -> Option<&'static dyn Device> {
+        Some(Box::leak(Box::new(Self { is_confined: true, ..Self::default() })))
+    }
+
+    fn runs_sharing(&self, _: Domain) -> Vec<u32> {
+        Vec::new()
+    }
 }
 
 /// What has happened, in order.
@@ -205,7 +222,7 @@ fn only_wait_lists_and_barriers_order_an_out_of_order_queue() {
         queue.enqueue(journal.command('b'), &[], BLOCKING).unwrap();
         enqueue(&queue, Command::Barrier, &[]);
         enqueue(&queue, journal.command('c'), &[]);
-        assert_eq!(marker.status(), Status::Queued);
+        assert_eq!(marker.status(), Status::Submitted);
         gate.resolve(Ok(()));
         queue.finish().unwrap();
         assert_eq!(journal.text(), "bbaacc");
@@ -256,5 +273,37 @@ fn a_command_that_cannot_run_is_reported_once_even_without_an_event() {
         queue.enqueue(fill, &[], Mode::default()).unwrap();
         assert!(matches!(queue.finish(), Err(Error::Failed(Fault::OutOfResources))));
         queue.finish().unwrap();
+    });
+}
+
+#[test]
+fn a_panic_fails_its_command_and_the_queue_goes_on() {
+    check(|device, journal| {
+        let queue = Queue::new(device, Order::InOrder, false);
+        // Unlike `panic!`, this does not make the model checker report a failure.
+        let function = Box::new(|| std::panic::resume_unwind(Box::new(())));
+        let broken = enqueue(&queue, Command::Host { function, memories: Vec::new() }, &[]);
+        enqueue(&queue, journal.command('a'), &[]);
+        assert!(matches!(queue.finish(), Err(Error::Failed(Fault::OutOfResources))));
+        assert_eq!(broken.status(), Status::Failed(Fault::OutOfResources));
+        assert_eq!(journal.text(), "aa");
+    });
+}
+
+#[test]
+fn only_its_own_threads_run_the_commands_of_a_confined_device() {
+    check(|device, journal| {
+        let part = device.part(0..1).unwrap();
+        let [free, confined] = [device, part].map(|it| Queue::new(it, Order::InOrder, false));
+        let witness = || {
+            let journal = journal.clone();
+            let function =
+                Box::new(move || journal.note(if part.admits_this_thread() { 'y' } else { 'n' }));
+            Command::Host { function, memories: Vec::new() }
+        };
+        let first = enqueue(&free, journal.command('a'), &[]);
+        enqueue(&confined, witness(), &[first]).wait().unwrap();
+        confined.enqueue(witness(), &[], BLOCKING).unwrap();
+        assert_eq!(journal.text(), "aayy");
     });
 }

@@ -83,6 +83,14 @@ impl Queue {
         Ok(event)
     }
 
+    /// Whether every command so far has ended.
+    pub fn is_idle(&self) -> bool {
+        match &self.lanes {
+            Layout::One(lane) => lane.is_idle(),
+            Layout::OnePerCommand(unordered) => lock(unordered).open.iter().all(Event::is_finished),
+        }
+    }
+
     /// Waits for every command so far. One that failed because of its wait list is no error here.
     pub fn finish(&self) -> Result<(), Error> {
         match &self.lanes {
