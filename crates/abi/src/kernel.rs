@@ -11,6 +11,8 @@ pub struct Kernel {
     /// The kernel's attributes, as `CL_KERNEL_ATTRIBUTES` spells them.
     pub attributes: String,
     pub required_local_size: Option<[u32; 3]>,
+    /// One of [`SUB_GROUP_SIZES`].
+    pub required_sub_group_size: Option<u32>,
     /// The local variables that the kernel reaches, with padding. Native code keeps them in scratch.
     pub local_bytes: u64,
     /// The private variables of one work-item that cannot live in registers.
@@ -19,6 +21,17 @@ pub struct Kernel {
     /// local memory, and asks for no local id, local size, group id or number of groups.
     pub sees_groups: bool,
     pub prints: bool,
+}
+
+/// The sizes that a kernel may require. None depends on the processor's vectors.
+pub const SUB_GROUP_SIZES: [u32; 5] = [4, 8, 16, 32, 64];
+pub const DEFAULT_SUB_GROUP_SIZE: u32 = 16;
+
+impl Kernel {
+    /// A sub-group is a run of this many linear local ids. A group's last one may be shorter.
+    pub fn sub_group_size(&self) -> u32 {
+        self.required_sub_group_size.unwrap_or(DEFAULT_SUB_GROUP_SIZE)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::MAX_GROUP_ITEMS;
+
 /// The default assumes nothing, and is right for every launch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variant {
@@ -18,6 +20,13 @@ pub struct Variant {
     /// The global size in each dimension. It guides choices; no result depends on it.
     pub extents: [Extent; 3],
     pub lowering: Lowering,
+}
+
+impl Variant {
+    /// The work-items of the largest group that the code may have to run.
+    pub fn most_group_items(&self) -> u64 {
+        self.local_size.map_or(MAX_GROUP_ITEMS, |size| size.into_iter().map(u64::from).product())
+    }
 }
 
 /// Leaves room to step past the last id without leaving `i32`.

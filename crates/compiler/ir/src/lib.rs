@@ -11,6 +11,7 @@
 
 mod builder;
 mod cfg;
+mod collective;
 mod fold;
 mod function;
 pub mod integer;
@@ -25,6 +26,7 @@ mod verify;
 
 pub use builder::*;
 pub use cfg::*;
+pub use collective::*;
 pub use fold::fold;
 pub use function::*;
 pub use loops::*;

@@ -1,7 +1,7 @@
 //! What instructions do. Arithmetic works lane by lane and means what it does in LLVM, except
 //! where a comment here says otherwise.
 
-use crate::{Block, FunctionId, GlobalId, Slot};
+use crate::{Block, Collective, FunctionId, GlobalId, Slot};
 
 /// Each comment gives the arguments, and the results where they are not evident.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +67,7 @@ pub enum Op {
     Query(Query, u8),
     /// Waits for every work-item of the group that has not returned.
     Barrier,
+    Collective(Collective),
     /// `format, values` gives an `i32`; see `heddle_abi::Print`.
     Print,
 
@@ -214,10 +215,13 @@ pub enum Query {
     LocalSize,
     GroupCount,
     GlobalOffset,
-    /// The same in every dimension.
+    /// The same in every dimension, as are those that follow.
     Dimensions,
-    /// The address of the `heddle_abi::Launch`, the same in every dimension.
+    /// The address of the `heddle_abi::Launch`.
     Launch,
+    /// The work-item's place in its sub-group.
+    SubGroupLane,
+    SubGroupId,
 }
 
 /// Which way a condition is expected to go.

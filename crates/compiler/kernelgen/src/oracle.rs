@@ -40,8 +40,12 @@ impl Case {
         if let Err(error) = heddle_ir::verify(&module) {
             panic!("the generator's IR is malformed {error}\n{self}\n{module}");
         }
-        let settings =
-            Settings { is_strict: true, max_steps: MAX_KERNEL_STEPS, runs_backwards, fuses: false };
+        let settings = Settings {
+            is_strict: true,
+            max_steps: MAX_KERNEL_STEPS,
+            runs_backwards,
+            ..Settings::default()
+        };
         let mut machine = Machine::new(&module, settings);
         let addresses = self.allocate(&mut machine.memory, true);
         machine.run_kernel(kernel, &self.arguments(&addresses), self.range)?;

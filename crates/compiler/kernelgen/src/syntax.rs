@@ -1,6 +1,6 @@
 //! The syntax tree: a part of OpenCL C in which every conversion is written out.
 
-use heddle_ir::{Binary, Compare, Query, Space, Type, Unary};
+use heddle_ir::{Binary, Collective, Compare, Query, Space, Type, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
@@ -125,6 +125,8 @@ pub enum Operator {
     Undefined,
     Variable(Var),
     Query(Query, u8),
+    /// Its operands are those of the IR.
+    Collective(Collective),
     Unary(Unary),
     /// An operation of the sign that the type has.
     Binary(Binary),
@@ -179,6 +181,7 @@ pub enum Stmt {
         bytes: u32,
     },
     Barrier,
+    SubGroupBarrier,
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     For(Box<Loop>),
     /// Leaves the loop with this counter.
@@ -235,7 +238,8 @@ macro_rules! parts {
                 let Loop { start, condition, next, body, .. } = $($borrow)+ **it;
                 (vec![start, condition, next], vec![body])
             }
-            Stmt::Barrier | Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return => (vec![], vec![]),
+            Stmt::Barrier | Stmt::SubGroupBarrier | Stmt::Break(_) | Stmt::Continue(_)
+            | Stmt::Return => (vec![], vec![]),
         }
     };
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use heddle_ir::{Binary, Compare, Query, Space, Unary};
+use heddle_ir::{Binary, Collective, Compare, Query, Space, Unary};
 
 use crate::syntax::{Array, AtomicOp, Expr, Loop, Number, Operator, Stmt, Ty, Var};
 use crate::syntax::{all_exprs, all_stmts};
@@ -65,6 +65,7 @@ impl Writer {
             }
             Stmt::Copy { to, from, bytes } => format!("__builtin_memmove({to}, {from}, {bytes})"),
             Stmt::Clear { to, bytes } => format!("__builtin_memset({to}, 0, {bytes})"),
+            Stmt::SubGroupBarrier => "sub_group_barrier(CLK_LOCAL_MEM_FENCE)".into(),
             Stmt::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)".into(),
             Stmt::If(condition, then, otherwise) => {
                 self.line(format!("if ({condition}) {{"));
@@ -186,7 +187,11 @@ fn spell(Expr { op, ty, args }: &Expr) -> (Binding, String) {
     match *op {
         Operator::Constant(value) => (Prefix, constant(*ty, value)),
         Operator::Variable(var) => (Postfix, var.to_string()),
-        Operator::Query(Query::Dimensions, _) => (Prefix, "(ulong)get_work_dim()".into()),
+        Operator::Query(
+            query @ (Query::Dimensions | Query::SubGroupLane | Query::SubGroupId),
+            _,
+        ) => (Prefix, format!("(ulong)get_{}()", query_name(query))),
+        Operator::Collective(collective) => (Postfix, collective_call(collective, args)),
         Operator::Query(query, axis) => (Postfix, format!("get_{}({axis})", query_name(query))),
         Operator::Unary(Unary::FNeg) => (Prefix, format!("-{}", operand(&args[0], Postfix))),
         Operator::Unary(Unary::Abs) => (Postfix, format!("as_{ty}(abs({}))", args[0])),
@@ -243,6 +248,30 @@ fn constant(ty: Ty, value: i64) -> String {
     }
 }
 
+fn collective_call(collective: Collective, args: &[Expr]) -> String {
+    let is_for_all = args[args.len() - 1].op == Operator::Constant(Collective::EVERY_LANE);
+    let family = if is_for_all { "sub_group" } else { "sub_group_non_uniform" };
+    let name = |op| match op {
+        Binary::Add => "add",
+        Binary::Xor => "xor",
+        Binary::SMin | Binary::UMin => "min",
+        _ => "max",
+    };
+    let value = &args[0];
+    match collective {
+        Collective::Shuffle => format!("sub_group_shuffle({value}, {})", args[1]),
+        Collective::Ballot => format!("as_ulong(sub_group_ballot({value}).xy)"),
+        Collective::Reduce(op, Collective::WHOLE) => {
+            format!("{family}_reduce_{}({value})", name(op))
+        }
+        Collective::Reduce(op, cluster) => {
+            format!("sub_group_clustered_reduce_{}({value}, {cluster})", name(op))
+        }
+        Collective::Scan(op) => format!("{family}_scan_exclusive_{}({value})", name(op)),
+        Collective::Barrier => unreachable!("a barrier is a statement"),
+    }
+}
+
 fn query_name(query: Query) -> &'static str {
     match query {
         Query::GlobalId => "global_id",
@@ -254,6 +283,8 @@ fn query_name(query: Query) -> &'static str {
         Query::GlobalOffset => "global_offset",
         Query::Dimensions => "work_dim",
         Query::Launch => unreachable!("generated kernels ask only what OpenCL C can"),
+        Query::SubGroupLane => "sub_group_local_id",
+        Query::SubGroupId => "sub_group_id",
     }
 }
 

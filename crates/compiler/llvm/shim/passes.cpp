@@ -44,7 +44,7 @@ struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
     for (BasicBlock *block : loop->blocks())
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
-        barrier |= call && call->isConvergent();
+        barrier |= call && call->getCalledOperand()->getName() == "__heddle_barrier";
         array |= walksPrivateArray(*loop, instruction, unrolling.largest_array_bytes);
       }
     wanted.Threshold = array     ? unrolling.over_private_array

@@ -50,6 +50,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
         size: [64, 4, 1].map(Some),
         group: None,
         capacity: 256,
+        items: None,
     };
     let (effects, scratch) = (&Effects::default(), &mut Scratch::new(f.params()[0]));
     let dependence = &Dependence::new(f, body, effects, OneSided::Private);
@@ -75,6 +76,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
             let owners = place_private::Owners { index, count: 64, interleave: true };
             place_private::place_private(f, body, owners, scratch);
         }
+        "skip_padding" => skip_padding::skip_padding(f, &team, f.params()[1]),
         "jam_rows" => {
             let b = &mut Builder::new(f, entry);
             f[section].op = Op::ForItems(jam_rows::jam_rows(b, body, (1, 2), dependence, effects));

@@ -3,7 +3,9 @@
 use std::mem::offset_of;
 
 use heddle_abi::{ArgumentKind, GroupRange, Kernel, Launch, MEMORY_ALIGN, Variant};
-use heddle_ir::{Access, AliasClass, Builder, Cast, Nest, Op, Query, Space, Type, Value, Values};
+use heddle_ir::{
+    Access, AliasClass, Binary, Builder, Cast, Nest, Op, Query, Space, Type, Value, Values,
+};
 
 pub const POINTER: Type = Type::ptr(Space::Generic);
 
@@ -67,6 +69,7 @@ pub fn launch_query(
     let offset = match (query, variant.local_size) {
         (Query::GlobalId | Query::LocalId | Query::GroupId, _) => return None,
         (Query::Launch, _) => return Some(b.cast(Cast::PtrToInt, launch, Type::I64)),
+        (Query::SubGroupLane | Query::SubGroupId, _) => return None,
         (Query::LocalSize, Some(size)) => return Some(b.int(Type::I64, size[axis].into())),
         (Query::GlobalOffset, _) if variant.zero_offset => return Some(b.int(Type::I64, 0)),
         (Query::LocalSize, None) => offset_of!(Launch, local_size) + 8 * axis,
@@ -88,6 +91,11 @@ pub fn launch_triple(
     [0, 1, 2].map(|axis| {
         launch_query(b, launch, variant, query, axis).expect("the query is not for an id")
     })
+}
+
+pub fn product(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
+    let plane = b.binary(Binary::Mul, x, y);
+    b.binary(Binary::Mul, plane, z)
 }
 
 /// Calls the host's `printf` with the arguments of an [`Op::Print`].

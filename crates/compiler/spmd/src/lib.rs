@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod collective;
 mod cost;
 #[cfg(test)]
 mod file_tests;
@@ -52,7 +53,9 @@ pub struct Remark {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the function `{0}` has a barrier but cannot be inlined, as it is recursive")]
+    #[error(
+        "the function `{0}` has a barrier or a sub-group operation but cannot be inlined, as it is recursive"
+    )]
     BarrierInCallee(String),
 }
 
@@ -61,9 +64,9 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         return serial::lower(module, job);
     }
     let effects = Effects::of_module(&module);
-    match obstacle::nest_kernel(&module, job.kernel, &effects) {
-        Ok(kernel) => {
-            let Vectorized { entry, needs, remarks } = vectorize(&kernel, &module, job, &effects);
+    let kernel = obstacle::nest_kernel(&module, job.kernel, &effects);
+    match kernel.and_then(|kernel| vectorize(&kernel, &module, job, &effects)) {
+        Ok(Vectorized { entry, needs, remarks }) => {
             module.functions[job.kernel] = entry;
             Ok(Lowered { module, entry: job.kernel, needs, remarks })
         }

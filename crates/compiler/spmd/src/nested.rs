@@ -72,6 +72,18 @@ pub fn any_within(function: &Function, inst: Inst, test: &impl Fn(Inst) -> bool)
     test(inst) || function[inst].op.blocks().any(in_block)
 }
 
+pub fn has_barrier(function: &Function, inst: Inst) -> bool {
+    any_within(function, inst, &|inst| function[inst].op == Op::Barrier)
+}
+
+pub fn has_collective(function: &Function, inst: Inst) -> bool {
+    any_within(function, inst, &|inst| matches!(function[inst].op, Op::Collective(_)))
+}
+
+pub fn has_collectives(function: &Function, block: Block) -> bool {
+    function[block].insts.iter().any(|&inst| has_collective(function, inst))
+}
+
 /// The values from outside that `inst` and its nested blocks use, apart from literals.
 pub fn inputs(function: &Function, inst: Inst) -> Vec<Value> {
     fn collect(

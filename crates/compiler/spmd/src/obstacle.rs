@@ -1,9 +1,11 @@
 //! What keeps a kernel from running in lock step.
 
-use heddle_ir::{Function, FunctionId, Location, Module, Op, Space};
+use heddle_ir::{Block, Function, FunctionId, Location, Module, Op, Space};
 
 use crate::Remark;
+use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
+use crate::analysis::meetings::find_meeting_across_paths;
 use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
@@ -14,14 +16,10 @@ pub fn nest_kernel(
     kernel: FunctionId,
     effects: &Effects,
 ) -> Result<Function, Remark> {
-    let refuse = |location: Location, reason: &str| Remark {
-        location,
-        text: format!("the kernel runs one work-item at a time, because {reason}"),
-    };
     for (id, function) in &module.functions {
         for inst in function.all_insts() {
             let needs_item = match function[inst].op {
-                Op::Query(..) | Op::Barrier | Op::Print => id != kernel,
+                Op::Query(..) | Op::Barrier | Op::Collective(_) | Op::Print => id != kernel,
                 Op::GlobalAddress(global) => {
                     id != kernel && module.globals[global].space == Space::Local
                 }
@@ -48,4 +46,19 @@ pub fn nest_kernel(
         }
         None => Ok(function),
     }
+}
+
+/// Lock step runs one path after the other, so work-items on two paths can never meet.
+pub fn check_meetings(
+    function: &Function,
+    body: Block,
+    dependence: &Dependence,
+) -> Result<(), Remark> {
+    let reason = "work-items may wait here for others that have taken another path";
+    let found = find_meeting_across_paths(function, body, dependence);
+    found.map_or(Ok(()), |inst| Err(refuse(function[inst].location, reason)))
+}
+
+fn refuse(location: Location, reason: &str) -> Remark {
+    Remark { location, text: format!("the kernel runs one work-item at a time, because {reason}") }
 }

@@ -8,6 +8,7 @@ use heddle_ir::{Access, AliasClass, Binary, Builder, Cast, Flags, Op, Space, Typ
 use crate::cost::CACHE_LINE;
 use crate::frame::{Layout, address_in};
 
+#[derive(Clone, Copy)]
 pub struct Team {
     /// Stand-ins for a work-item's `i32` coordinates, until sections give them real ones.
     pub ids: [Value; 3],
@@ -19,6 +20,8 @@ pub struct Team {
     pub group: Option<[Value; 3]>,
     /// The most work-items that a team with per-item state can have.
     pub capacity: u32,
+    /// How many of the team's places hold a work-item, as an `i64`, if the last may be padding.
+    pub items: Option<Value>,
 }
 
 impl Team {

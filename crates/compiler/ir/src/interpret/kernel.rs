@@ -33,9 +33,14 @@ pub(super) struct WorkItem {
     range: NdRange,
     group_id: [u64; 3],
     local_id: [u64; 3],
+    sub_group_size: u64,
 }
 
 impl WorkItem {
+    fn rank(&self) -> u64 {
+        (0..3).rev().fold(0, |rank, axis| rank * self.range.local_size[axis] + self.local_id[axis])
+    }
+
     pub fn query(&self, query: Query, dimension: u8) -> u64 {
         let (range, axis) = (&self.range, usize::from(dimension));
         match query {
@@ -52,6 +57,8 @@ impl WorkItem {
             Query::Dimensions => range.dimensions,
             // No launch lies in this machine's memory, so reading one faults.
             Query::Launch => 0,
+            Query::SubGroupLane => self.rank() % self.sub_group_size,
+            Query::SubGroupId => self.rank() / self.sub_group_size,
         }
     }
 }
@@ -98,7 +105,8 @@ impl<'m> Machine<'m> {
                 })
                 .collect();
             let start = |(index, local_id)| {
-                let item = WorkItem { range, group_id, local_id };
+                let sub_group_size = self.settings.sub_group_size;
+                let item = WorkItem { range, group_id, local_id, sub_group_size };
                 Ok((index, self.start(kernel, &args, Some(item))?))
             };
             let threads = (0..).zip(points(range.local_size, backwards)).map(start);
@@ -111,13 +119,22 @@ impl<'m> Machine<'m> {
 
     fn run_group(&mut self, mut running: Vec<(u32, Thread<'m>)>) -> Result<(), Fault> {
         self.memory.accessor = self.memory.accessor.next_call();
+        let (mut at_barrier, mut at_collective) = (Vec::new(), Vec::new());
         while !running.is_empty() {
-            for (index, mut thread) in std::mem::take(&mut running) {
+            for (index, mut thread) in running {
                 self.memory.accessor.item = Some(index);
-                if let Pause::Barrier = self.resume(&mut thread)? {
-                    running.push((index, thread));
+                match self.resume(&mut thread)? {
+                    Pause::Barrier => at_barrier.push((index, thread)),
+                    Pause::Collective => at_collective.push((index, thread)),
+                    Pause::Returned(_) => {}
                 }
             }
+            if !at_collective.is_empty() {
+                running = self.complete_collectives(&mut at_collective)?;
+                continue;
+            }
+            running = std::mem::take(&mut at_barrier);
+
             if !running.iter().all(|(_, thread)| thread.is_level_with(&running[0].1)) {
                 return Err(Problem::DivergentBarrier.into());
             }

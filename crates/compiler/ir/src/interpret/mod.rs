@@ -11,6 +11,7 @@ mod kernel;
 mod lane;
 mod memory;
 mod sharing;
+mod sub_group;
 mod thread;
 
 use std::rc::Rc;
@@ -33,13 +34,20 @@ pub struct Settings {
     pub is_strict: bool,
     /// Whether a kernel's groups and work-items run from the last to the first.
     pub runs_backwards: bool,
+    pub sub_group_size: u64,
     /// How many instructions and terminators the machine runs in all.
     pub max_steps: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { fuses: false, is_strict: false, runs_backwards: false, max_steps: 100_000_000 }
+        Self {
+            fuses: false,
+            is_strict: false,
+            runs_backwards: false,
+            sub_group_size: 16,
+            max_steps: 100_000_000,
+        }
     }
 }
 
@@ -69,6 +77,8 @@ pub enum Problem {
     AliasClass,
     #[error("work-items of one group wait at different barriers")]
     DivergentBarrier,
+    #[error("the members of a collective do not all come to it")]
+    MissingMember,
     #[error("only a kernel can do this")]
     OutsideKernel,
     #[error("the callee has no body, or other parameters or results")]

@@ -8,13 +8,15 @@ use crate::text::Printer;
 use crate::{FunctionId, InstData, Op, Terminator, Value, integer};
 
 pub(super) struct Thread<'m> {
-    frame: Frame<'m>,
+    pub frame: Frame<'m>,
     callers: Vec<Frame<'m>>,
-    item: Option<WorkItem>,
+    pub item: Option<WorkItem>,
 }
 
 pub(super) enum Pause {
     Barrier,
+    /// The cursor stays at the instruction until [`finish`] gives it its result.
+    Collective,
     Returned(Vec<Lane>),
 }
 
@@ -93,6 +95,7 @@ impl<'m> Machine<'m> {
                 frame.cursor.index += 1;
                 return Ok(Some(Pause::Barrier));
             }
+            Op::Collective(_) => return item.map(|_| Some(Pause::Collective)),
             Op::Print => lanes.push(self.print(arg(0), arg(1))?),
             Op::Call(id) => return self.push_frame(thread, id, &inst.args, inst).map(|()| None),
             Op::CallIndirect
@@ -191,7 +194,7 @@ impl<'m> Machine<'m> {
 }
 
 /// Gives the instruction at the cursor its results, and moves past it.
-fn finish(frame: &mut Frame, results: &[Lane]) {
+pub(super) fn finish(frame: &mut Frame, results: &[Lane]) {
     frame.assign(&frame.inst().expect("the cursor is at an instruction").results, results);
     frame.cursor.index += 1;
 }

@@ -1,7 +1,9 @@
 //! Reads mnemonics such as `add.nsw`, and infers the results of what they name.
 
 use super::words::{DIMENSIONS, FLAGS, Word};
-use crate::{Access, AliasClass, Atomic, Flags, Hint, Module, Op, Ordering, Space, Type};
+use crate::{
+    Access, AliasClass, Atomic, Collective, Flags, Hint, Module, Op, Ordering, Space, Type,
+};
 
 /// Reads a mnemonic that says all there is to say about its operation.
 pub(super) fn plain_op(mnemonic: &str) -> Option<(Op, Flags)> {
@@ -31,6 +33,7 @@ pub(super) fn plain_op(mnemonic: &str) -> Option<(Op, Flags)> {
         "prefetch" => Op::Prefetch,
         "call_indirect" => Op::CallIndirect,
         "barrier" => Op::Barrier,
+        "sub_group" => Op::Collective(collective(&mut parts)?),
         "print" => Op::Print,
         _ if let Some(op) = Word::from_word(name) => Op::Unary(op),
         _ if let Some(op) = Word::from_word(name) => Op::Binary(op),
@@ -45,6 +48,19 @@ pub(super) fn plain_op(mnemonic: &str) -> Option<(Op, Flags)> {
     let others = parts.filter(|part| op.access_mut().and_then(|it| modify(it, part)).is_none());
     let flags = flags(others)?;
     Some((op, flags))
+}
+
+fn collective<'a>(parts: &mut impl Iterator<Item = &'a str>) -> Option<Collective> {
+    Some(match parts.next()? {
+        "shuffle" => Collective::Shuffle,
+        "ballot" => Collective::Ballot,
+        "reduce" => {
+            Collective::Reduce(Word::from_word(parts.next()?)?, parts.next()?.parse().ok()?)
+        }
+        "scan" => Collective::Scan(Word::from_word(parts.next()?)?),
+        "barrier" => Collective::Barrier,
+        _ => return None,
+    })
 }
 
 /// `None` if `modifier` says nothing about an access.
@@ -94,7 +110,8 @@ pub(super) fn infer(module: &Module, op: &Op, args: &[Option<Type>], index: usiz
         Op::SlotAddress(_) => Some(Type::ptr(Space::Private)),
         &Op::GlobalAddress(id) => Some(Type::ptr(module.globals.get(id)?.space)),
         &Op::Call(id) => module.functions.get(id)?.returns.get(index).copied(),
-        Op::Query(..) => Some(Type::I64),
+        Op::Query(..) | Op::Collective(Collective::Ballot) => Some(Type::I64),
+        Op::Collective(_) => arg(0),
         Op::Print => Some(Type::I32),
         _ => None,
     }

@@ -8,8 +8,8 @@ use super::lex::is_word_character;
 use super::literal::{implied_by_inst, implied_by_terminator, spell};
 use super::words::{DIMENSIONS, FLAGS, Word};
 use crate::{
-    Atomic, Block, Definition, Flags, Function, FunctionId, GlobalId, Hint, Inst, InstData,
-    Location, Module, Op, Symbol, Terminator, Type, Value,
+    Atomic, Block, Collective, Definition, Flags, Function, FunctionId, GlobalId, Hint, Inst,
+    InstData, Location, Module, Op, Symbol, Terminator, Type, Value,
 };
 
 impl fmt::Display for Module {
@@ -302,6 +302,13 @@ fn mnemonic(inst: &InstData) -> String {
             format!("{}.{}", query.word(), DIMENSIONS.get(usize::from(dimension)).unwrap_or(&"?"))
         }
         Op::Barrier => "barrier".into(),
+        Op::Collective(Collective::Shuffle) => "sub_group.shuffle".into(),
+        Op::Collective(Collective::Ballot) => "sub_group.ballot".into(),
+        Op::Collective(Collective::Reduce(op, cluster)) => {
+            format!("sub_group.reduce.{}.{cluster}", op.word())
+        }
+        Op::Collective(Collective::Scan(op)) => format!("sub_group.scan.{}", op.word()),
+        Op::Collective(Collective::Barrier) => "sub_group.barrier".into(),
         Op::Print => "print".into(),
         Op::If { hint, .. } => format!("if{}", hint_suffix(hint)),
         Op::Loop(_) => "loop".into(),

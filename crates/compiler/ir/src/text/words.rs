@@ -46,6 +46,13 @@ words! { Binary:
     "copysign" CopySign,
 }
 
+impl Binary {
+    /// The operation that the text format spells so.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::from_word(name)
+    }
+}
+
 words! { Ternary: "fma" Fma, "muladd" MulAdd, "funnel_left" FunnelLeft, "funnel_right" FunnelRight }
 
 words! { Compare:
@@ -83,7 +90,8 @@ words! { Ordering:
 words! { Query:
     "global_id" GlobalId, "local_id" LocalId, "group_id" GroupId, "global_size" GlobalSize,
     "local_size" LocalSize, "group_count" GroupCount, "global_offset" GlobalOffset,
-    "dimensions" Dimensions, "launch" Launch,
+    "dimensions" Dimensions,
+    "launch" Launch, "sub_group_lane" SubGroupLane, "sub_group_id" SubGroupId,
 }
 
 pub(super) const DIMENSIONS: [&str; 3] = ["x", "y", "z"];

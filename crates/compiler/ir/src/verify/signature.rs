@@ -2,8 +2,8 @@
 
 use super::{Checked, require, require_alignment, require_types};
 use crate::{
-    Atomic, Binary, Block, Cast, Compare, Function, InstData, Module, Op, Space, Ternary, Type,
-    Unary,
+    Atomic, Binary, Block, Cast, Collective, Compare, Function, InstData, Module, Op, Space,
+    Ternary, Type, Unary,
 };
 
 pub(super) fn check(module: &Module, function: &Function, inst: &InstData) -> Checked {
@@ -66,6 +66,17 @@ pub(super) fn check(module: &Module, function: &Function, inst: &InstData) -> Ch
             (vec![pointer, value, value], vec![value, Type::BOOL])
         }
         Op::Fence(_) | Op::Barrier => (vec![], vec![]),
+        Op::Collective(collective) => {
+            let value = result.element();
+            match collective {
+                Collective::Shuffle => (vec![value, Type::I32, Type::I64], vec![value]),
+                Collective::Ballot => (vec![Type::BOOL, Type::I64], vec![Type::I64]),
+                Collective::Reduce(..) | Collective::Scan(_) => {
+                    (vec![value, Type::I64], vec![value])
+                }
+                Collective::Barrier => (vec![Type::I64], vec![]),
+            }
+        }
         Op::MemCopy(_) => (vec![pointer, as_pointer(second), Type::I64], vec![]),
         Op::MemSet(_) => (vec![pointer, Type::I8, Type::I64], vec![]),
         Op::Prefetch => (vec![pointer], vec![]),
@@ -129,6 +140,11 @@ fn is_defined_for(op: &Op, first: Type, result: Type) -> bool {
         Op::Binary(op) | Op::Atomic(Atomic::Update(op), _) => {
             use Binary::*;
             is_number(matches!(op, FAdd | FSub | FMul | FDiv | FMin | FMax | CopySign))
+        }
+        Op::Collective(Collective::Shuffle) => result.space().is_none() && result.bits() <= 64,
+        Op::Collective(Collective::Reduce(_, cluster)) if !cluster.is_power_of_two() => false,
+        Op::Collective(Collective::Reduce(op, _) | Collective::Scan(op)) => {
+            op.identity(result).is_some() && result.bits() <= 64
         }
         Op::Ternary(op) => is_number(matches!(op, Ternary::Fma | Ternary::MulAdd)),
         Op::Compare(op) => matches!(op, Compare::Float { .. }) == first.is_float(),

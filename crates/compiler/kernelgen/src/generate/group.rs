@@ -14,6 +14,9 @@ impl Generator {
     /// Needs convergent code.
     pub(super) fn group_statement(&mut self) {
         let (items, groups) = self.ids.grouped.clone().expect("convergent code sees groups");
+        if self.has_collectives && self.chance(60) {
+            return self.sub_group_statement(&items);
+        }
         let ty = Ty { lanes: self.pick(&[1, 1, 1, 1, 1, 2, 4]), ..self.scalar_type() };
         // In a loop, a barrier must part the reads of one trip from the writes of the next.
         let is_in_loop = !self.scope.loops.is_empty();

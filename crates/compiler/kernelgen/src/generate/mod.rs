@@ -12,6 +12,7 @@ mod launch;
 mod loops;
 mod memory;
 mod private;
+mod sub_group;
 mod value;
 mod variables;
 
@@ -51,6 +52,7 @@ fn attempt(mut random: Rng) -> Case {
         inputs: Vec::new(),
         outputs: Vec::new(),
         scope: Scope::default(),
+        has_collectives: false,
     };
     generator.kernel();
     tidy(&mut generator.case);
@@ -71,6 +73,7 @@ struct Generator {
     inputs: Vec<Var>,
     outputs: Vec<Cells>,
     scope: Scope,
+    has_collectives: bool,
 }
 
 /// What statements can use and do at one place.
@@ -109,6 +112,7 @@ impl Generator {
     fn kernel(&mut self) {
         let has_barriers = self.chance(40);
         let sees_groups = has_barriers || self.chance(25);
+        self.has_collectives = has_barriers && self.chance(35);
         self.declare_ids(sees_groups);
         // Leaving before a barrier is undefined in OpenCL, but programs do it and expect it to work.
         let may_return = !has_barriers || self.chance(8);

@@ -5,8 +5,8 @@ mod value;
 
 use heddle_abi::{Argument, ArgumentKind, Kernel};
 use heddle_ir::{
-    Access, Atomic, Builder, Function, FunctionId, Global, Inst, Module, Op, Ordering, Query,
-    SlotData, Space, Terminator, Type, Values,
+    Access, Atomic, Builder, Collective, Function, FunctionId, Global, Inst, Module, Op, Ordering,
+    Query, SlotData, Space, Terminator, Type, Values,
 };
 
 use self::flow::{Arrival, Variables};
@@ -62,10 +62,15 @@ impl Case {
         let locals = module.globals.values().filter(|global| global.space == Space::Local);
         let local_bytes = locals.map(|it| it.size.next_multiple_of(it.align.into())).sum();
         let tells_groups = |&inst: &Inst| {
-            use Query::{GroupCount, GroupId, LocalId, LocalSize};
+            use Query::*;
             matches!(
                 function[inst].op,
-                Op::Barrier | Op::Query(LocalId | LocalSize | GroupId | GroupCount, _)
+                Op::Barrier
+                    | Op::Collective(_)
+                    | Op::Query(
+                        LocalId | LocalSize | GroupId | GroupCount | SubGroupLane | SubGroupId,
+                        _
+                    )
             )
         };
         Kernel {
@@ -160,6 +165,10 @@ impl Emitter<'_> {
                 self.b.inst(Op::MemSet(Access::aligned(to.ty.bytes())), &args, &[]);
             }
             Stmt::Barrier => _ = self.b.inst(Op::Barrier, &[], &[]),
+            Stmt::SubGroupBarrier => {
+                let members = self.b.int(Type::I64, Collective::EVERY_LANE);
+                self.b.inst(Op::Collective(Collective::Barrier), &[members], &[]);
+            }
             Stmt::If(condition, then, otherwise) => {
                 self.either(condition, |this| this.block(then), |this| this.block(otherwise));
             }

@@ -14,9 +14,16 @@ impl Expr {
     /// Whether LLVM would compute this where the program does not ask for it.
     pub(super) fn can_speculate(&self) -> bool {
         use Binary::{SDiv, SRem, UDiv, URem};
-        use Operator::{Load, Peek, Scramble};
+        use Operator::{Collective, Load, Peek, Scramble};
         let is_risky = |expr: &&Self| {
-            matches!(expr.op, Load | Peek | Scramble | Operator::Binary(SDiv | UDiv | SRem | URem))
+            matches!(
+                expr.op,
+                Collective(_)
+                    | Load
+                    | Peek
+                    | Scramble
+                    | Operator::Binary(SDiv | UDiv | SRem | URem)
+            )
         };
         !self.all().iter().any(is_risky)
     }
@@ -52,6 +59,7 @@ impl Emitter<'_> {
             Operator::Constant(value) => b.function.constant(ty, expr.ty.encode(value).into()),
             Operator::Variable(var) => self.variables[&var.id],
             Operator::Query(query, axis) => b.value(Op::Query(query, axis), &[], ty),
+            Operator::Collective(collective) => b.value(Op::Collective(collective), &args, ty),
             Operator::Unary(op) => b.unary(op, args[0]),
             Operator::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul))
                 if expr.ty.must_not_wrap() =>

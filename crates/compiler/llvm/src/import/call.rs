@@ -1,6 +1,6 @@
 //! Calls, among them those by which the builtins reach the IR's work-item operations.
 
-use heddle_ir::{Op, Query, Symbol, Values};
+use heddle_ir::{Binary, Collective, Op, Query, Symbol, Values};
 
 use super::function::Importer;
 use super::{Result, unsupported};
@@ -19,6 +19,9 @@ impl<'m> Importer<'_, 'm> {
         };
         let args = match op {
             Op::Query(..) => Values::new(),
+            Op::Collective(Collective::Reduce(..)) => {
+                self.all_values(call.arguments().step_by(2))?
+            }
             Op::CallIndirect => self.all_values([callee].into_iter().chain(call.arguments()))?,
             _ => self.all_values(call.arguments())?,
         };
@@ -47,6 +50,11 @@ fn machine_op(name: &str, call: Value) -> Option<Op> {
         "print" => return Some(Op::Print),
         "dimensions" => return Some(Op::Query(Query::Dimensions, 0)),
         "launch" => return Some(Op::Query(Query::Launch, 0)),
+        "sub_group_lane" => return Some(Op::Query(Query::SubGroupLane, 0)),
+        "sub_group_id" => return Some(Op::Query(Query::SubGroupId, 0)),
+        _ if let Some(name) = name.strip_prefix("sub_group_") => {
+            return collective(name, call).map(Op::Collective);
+        }
         "global_id" => Query::GlobalId,
         "local_id" => Query::LocalId,
         "group_id" => Query::GroupId,
@@ -59,4 +67,21 @@ fn machine_op(name: &str, call: Value) -> Option<Op> {
     let dimension =
         call.arguments().next()?.as_signed().filter(|number| (0..3).contains(number))?;
     Some(Op::Query(query, dimension as u8))
+}
+
+/// `name` is a kind, its operation if it has one, and any suffix that tells types apart.
+fn collective(name: &str, call: Value) -> Option<Collective> {
+    let mut words = name.split('_');
+    Some(match words.next()? {
+        "shuffle" => Collective::Shuffle,
+        "ballot" => Collective::Ballot,
+        "barrier" => Collective::Barrier,
+        "scan" => Collective::Scan(Binary::from_name(words.next()?)?),
+        "reduce" => {
+            let cluster = call.arguments().nth(1)?.as_signed()?.min(Collective::WHOLE.into());
+            let cluster = u8::try_from(cluster).ok().filter(|size| size.is_power_of_two())?;
+            Collective::Reduce(Binary::from_name(words.next()?)?, cluster)
+        }
+        _ => return None,
+    })
 }

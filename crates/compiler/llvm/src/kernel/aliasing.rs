@@ -35,7 +35,8 @@ pub fn promise(module: &Module, description: &Kernel, variant: &Variant) {
         add("noalias");
     }
 
-    if unit.function("__heddle_barrier").is_some() {
+    if ["__heddle_barrier", super::sub_groups::BARRIER].iter().any(|it| unit.function(it).is_some())
+    {
         let types: Vec<_> = shared.iter().map(|pointer| pointer.ty()).collect();
         let share = unit.add_function(SHARE, unit.void().function(&types));
         unit.add_attribute(share, None, "nounwind", 0);

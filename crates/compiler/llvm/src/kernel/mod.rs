@@ -7,6 +7,7 @@ mod images;
 mod inline;
 mod printf;
 mod queries;
+mod sub_groups;
 mod wrap;
 
 use heddle_abi::{Kernel, Target, Variant};
@@ -68,7 +69,8 @@ pub fn prepare_kernel<'c>(
     inline::inline_into(&mut module, kernel)?;
 
     // What is known of the launch.
-    queries::bind_to_variant(&module, variant);
+    sub_groups::bind(&mut module, description.sub_group_size(), variant);
+    queries::bind_to_variant(&module, variant, description.sub_group_size());
     images::bind_to_variant(&module, kernel, variant);
     aliasing::promise(&module, &description, variant);
     passes::optimize_work_item(&mut module)?;

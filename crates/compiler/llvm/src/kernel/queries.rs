@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::Module;
 use crate::handle::{Builder, Unit, Value};
 
-const QUERIES: [(&str, Query); 8] = [
+const QUERIES: &[(&str, Query)] = &[
     ("__heddle_global_id", Query::GlobalId),
     ("__heddle_local_id", Query::LocalId),
     ("__heddle_group_id", Query::GroupId),
@@ -18,6 +18,8 @@ const QUERIES: [(&str, Query); 8] = [
     ("__heddle_group_count", Query::GroupCount),
     ("__heddle_global_offset", Query::GlobalOffset),
     ("__heddle_dimensions", Query::Dimensions),
+    ("__heddle_sub_group_lane", Query::SubGroupLane),
+    ("__heddle_sub_group_id", Query::SubGroupId),
 ];
 
 pub fn answer_has_fma(module: &mut Module, has_fma: bool) {
@@ -25,9 +27,9 @@ pub fn answer_has_fma(module: &mut Module, has_fma: bool) {
 }
 
 /// Each function then asks each question once, at its start, or has the answer as a constant.
-pub fn bind_to_variant(module: &Module, variant: &Variant) {
+pub fn bind_to_variant(module: &Module, variant: &Variant, sub_group_size: u32) {
     let unit = Unit::of(module);
-    for (name, query) in QUERIES {
+    for &(name, query) in QUERIES {
         let Some(function) = unit.function(name) else { continue };
         make_pure(unit, function);
         let mut answers = FxHashMap::default();
@@ -37,7 +39,7 @@ pub fn bind_to_variant(module: &Module, variant: &Variant) {
             let Some(dimension @ 0..3) = dimension else { continue };
             let caller = call.enclosing_function();
             let answer = answers.entry((caller, dimension)).or_insert_with(|| {
-                let range = range_of(query, dimension as usize, variant);
+                let range = range_of(query, dimension as usize, variant, sub_group_size.into());
                 if range.end - range.start == 1 {
                     return call.ty().int(range.start as i64);
                 }
@@ -58,7 +60,7 @@ fn make_pure<'m>(unit: Unit<'m>, function: Value<'m>) {
     }
 }
 
-fn range_of(query: Query, dimension: usize, variant: &Variant) -> Range<u64> {
+fn range_of(query: Query, dimension: usize, variant: &Variant, sub_group_size: u64) -> Range<u64> {
     let local_size = variant.local_size.map(|sizes| u64::from(sizes[dimension]));
     let ids = if variant.narrow_ids { NARROW_ID_LIMIT } else { u64::MAX };
     let most_groups = ids / local_size.unwrap_or(1);
@@ -73,5 +75,7 @@ fn range_of(query: Query, dimension: usize, variant: &Variant) -> Range<u64> {
         Query::GlobalOffset => 0..ids,
         Query::Dimensions => 1..4,
         Query::Launch => 1..u64::MAX,
+        Query::SubGroupLane => 0..sub_group_size,
+        Query::SubGroupId => 0..variant.most_group_items().div_ceil(sub_group_size),
     }
 }

@@ -1,6 +1,8 @@
 //! Describes kernels from their code and metadata alone, so that a stored binary needs no source.
 
-use heddle_abi::{Argument, ArgumentKind, ImageAccess, ImageDescriptor, ImageShape, Kernel};
+use heddle_abi::{
+    Argument, ArgumentKind, ImageAccess, ImageDescriptor, ImageShape, Kernel, SUB_GROUP_SIZES,
+};
 
 use super::References;
 use super::undefined::demangle;
@@ -45,6 +47,7 @@ pub(crate) fn describe_kernel<'m>(
         argument_bytes: arguments.last().map_or(0, |last| last.offset + last.size),
         attributes: attributes(unit, function),
         required_local_size: sizes(unit, function, "reqd_work_group_size"),
+        required_sub_group_size: required_sub_group_size(unit, function)?,
         sees_groups: arguments.iter().any(|argument| argument.kind == ArgumentKind::LocalPointer),
         arguments,
         ..Kernel::default()
@@ -150,6 +153,20 @@ fn sizes<'m>(unit: Unit<'m>, function: Value<'m>, attribute: &str) -> Option<[u3
     let operands = unit.function_metadata(function, attribute)?.into_iter();
     let sizes: Vec<_> = operands.filter_map(|size| Some(size.as_signed()? as u32)).collect();
     sizes.try_into().ok()
+}
+
+fn required_sub_group_size<'m>(unit: Unit<'m>, function: Value<'m>) -> Result<Option<u32>, Error> {
+    let operands = unit.function_metadata(function, "intel_reqd_sub_group_size");
+    let Some(size) = operands.and_then(|operands| operands.first()?.as_signed()) else {
+        return Ok(None);
+    };
+    let known = SUB_GROUP_SIZES.into_iter().find(|&known| i64::from(known) == size);
+    known.map(Some).ok_or_else(|| {
+        let kernel = function.name();
+        Error(format!(
+            "the kernel '{kernel}' requires sub-groups of {size}; the sizes are {SUB_GROUP_SIZES:?}"
+        ))
+    })
 }
 
 fn attributes<'m>(unit: Unit<'m>, function: Value<'m>) -> String {

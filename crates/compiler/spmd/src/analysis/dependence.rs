@@ -2,7 +2,7 @@
 //!
 //! A value that depends on no axis is uniform: all work-items that reach it together agree on it.
 
-use heddle_ir::{Block, Function, Inst, Op, Value};
+use heddle_ir::{Block, Collective, Function, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::effects::Effects;
@@ -13,6 +13,9 @@ const ALL_AXES: Axes = 0b111;
 
 /// After its three coordinates, a section's body may take the number of its lane.
 pub const LANE_PARAM: usize = 3;
+
+/// In a kernel with collectives, each row of a team along this axis is a sub-group.
+pub const LANE_AXIS: usize = 0;
 
 /// How to read an `If` that gives a value on one side and nothing in particular on the other.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +102,9 @@ impl Solver<'_> {
                     continue;
                 }
                 Op::SlotAddress(_) => ALL_AXES,
+                Op::Collective(collective) if self.gives_one_result(collective, &data.args) => {
+                    ALL_AXES & !(1 << LANE_AXIS)
+                }
                 ref op if self.effects.of_op(op).writes => ALL_AXES,
                 _ => data.args.iter().fold(0, |axes, &arg| axes | self.found.axes_of(arg)),
             };
@@ -106,6 +112,14 @@ impl Solver<'_> {
                 self.found.add(result, axes);
             }
         }
+    }
+
+    fn gives_one_result(&self, collective: Collective, args: &[Value]) -> bool {
+        let has_one_source = matches!(
+            collective,
+            Collective::Shuffle | Collective::Ballot | Collective::Reduce(_, Collective::WHOLE)
+        );
+        has_one_source && !args[1..].iter().any(|&arg| self.found.varies_along(arg, LANE_AXIS))
     }
 
     fn visit_if(&mut self, inst: Inst) {

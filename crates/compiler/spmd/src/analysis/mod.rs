@@ -3,6 +3,7 @@
 pub mod address;
 pub mod dependence;
 pub mod effects;
+pub mod meetings;
 pub mod regions;
 pub mod stride;
 pub mod waiting;

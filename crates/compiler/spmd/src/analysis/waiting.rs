@@ -5,13 +5,12 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::nested::{Arms, LoopParts, any_within, insts_within};
+use crate::nested::{Arms, LoopParts, has_barrier, insts_within};
 
 /// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock
 /// would wait for the others to leave the loop before it could release it.
 pub fn may_wait(function: &Function, inst: Inst) -> bool {
-    let is_barrier = |it: Inst| function[it].op == Op::Barrier;
-    matches!(function[inst].op, Op::Loop(_)) && !any_within(function, inst, &is_barrier) && {
+    matches!(function[inst].op, Op::Loop(_)) && !has_barrier(function, inst) && {
         let parts = LoopParts::of(function, inst);
         watches_memory(function, &parts) && !retries(function, &parts)
     }

@@ -163,6 +163,7 @@ impl Walk<'_> {
             // A component of a uniform vector is broadcast straight from memory.
             Op::Extract | Op::Insert | Op::Shuffle(_) if is_scalar => 0.7,
             Op::Extract | Op::Insert | Op::Shuffle(_) | Op::Build | Op::Splat => 3.0 * registers,
+            Op::Collective(_) => 4.0 * (self.width / 8.0).ceil(),
             _ if !inst.op.is_pure() => 8.0 * self.width,
             Op::PtrAdd | Op::SlotAddress(_) | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
             _ if !is_scalar && !self.is_in_vector(value) && ty.bits() > 1 => 0.5,

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use heddle_abi::{Extent, Lowering, Target};
 use heddle_ir::{Binary, Block, Function, Op, Type};
 
-use crate::analysis::dependence::Dependence;
+use crate::analysis::dependence::{Dependence, LANE_AXIS};
 use crate::analysis::stride::Shapes;
-use crate::nested::insts_within;
+use crate::nested::{has_collectives, insts_within};
 use crate::passes::jam_rows::can_jam;
 use crate::team::Team;
 use estimate::Estimate;
@@ -80,6 +80,8 @@ pub struct Tiling {
     pub edge_width: u32,
     /// Whether masks cost so little here that a second version is not worth its build time.
     pub is_edge_only: bool,
+    /// Whether every tile, at the edge too, is one whole sub-group.
+    pub is_sub_group: bool,
     pub form: Form,
     /// The estimated operations for one work-item.
     pub cost: f64,
@@ -125,6 +127,20 @@ pub fn choose_tiling(
         let shapes = Shapes::new(function, body, dependence, (axis, width));
         Estimate::new(function, body, dependence, &shapes, (target, width))
     };
+    if has_collectives(function, body) {
+        let width = extents[LANE_AXIS];
+        let Estimate { cycles, size, .. } = estimate(LANE_AXIS, width);
+        return Tiling {
+            axes: [LANE_AXIS, 1, 2],
+            width,
+            rows: 1,
+            edge_width: width,
+            is_edge_only: size > LONG_SECTION_OPS,
+            is_sub_group: true,
+            form,
+            cost: cycles / f64::from(width),
+        };
+    }
     let Estimate { cycles: cost, size, .. } = estimate(0, 1);
     let scalar = Tiling {
         axes: axes_from(extents.iter().position(|&it| it > 1).unwrap_or(0), extents),
@@ -132,6 +148,7 @@ pub fn choose_tiling(
         rows: 1,
         edge_width: 1,
         is_edge_only: size > LONG_SECTION_OPS,
+        is_sub_group: false,
         form,
         cost,
     };
@@ -175,7 +192,7 @@ pub fn choose_tiling(
     }
     let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
     let edge_width = if is_edge_only { width } else { width.min(register) };
-    Tiling { axes, width, rows, edge_width, is_edge_only, form, cost }
+    Tiling { axes, width, rows, edge_width, is_edge_only, is_sub_group: false, form, cost }
 }
 
 /// The axis of the lanes, then the lowest other one that has any extent.

@@ -10,11 +10,10 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::free_barriers::has_barrier;
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::frame::stored_type;
-use crate::nested::{Arms, LoopParts, inputs};
+use crate::nested::{Arms, LoopParts, has_barrier, inputs};
 use crate::rewrite::Renames;
 use crate::team::{Area, Scratch, Team};
 

@@ -9,7 +9,7 @@ use heddle_ir::{
 };
 
 use crate::analysis::dependence::Dependence;
-use crate::nested::{Arms, LoopParts, any_within};
+use crate::nested::{Arms, LoopParts, has_barrier};
 use crate::rewrite::Renames;
 use crate::team::Scratch;
 
@@ -21,10 +21,6 @@ pub fn free_barriers(
 ) {
     let mut pass = Pass { dependence, scratch, renames: Renames::default() };
     pass.visit(function, block);
-}
-
-pub fn has_barrier(function: &Function, inst: Inst) -> bool {
-    any_within(function, inst, &|inst| function[inst].op == Op::Barrier)
 }
 
 /// Runs `work`, which gives a condition, and gives whether that holds for any work-item of the team.

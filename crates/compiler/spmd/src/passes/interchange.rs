@@ -6,12 +6,12 @@
 
 use heddle_ir::{Binary, Block, Builder, Function, Hint, Inst, Nest, Op, Space, Value};
 
-use super::free_barriers::{any_in_team, has_barrier};
+use super::free_barriers::any_in_team;
 use super::lead_in::{lead_in, not_started};
 use crate::analysis::address::Address;
 use crate::analysis::stride::Shapes;
 use crate::cost::{MAX_INTERCHANGED_OPS, NEAR_BYTES};
-use crate::nested::{Arms, LoopParts, defines, insts_within};
+use crate::nested::{Arms, LoopParts, defines, has_barrier, insts_within};
 use crate::rewrite::Renames;
 use crate::team::Scratch;
 

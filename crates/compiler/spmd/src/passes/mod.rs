@@ -14,6 +14,7 @@ pub mod place_private;
 pub mod prefetch;
 pub mod rebase;
 pub mod simplify;
+pub mod skip_padding;
 pub mod split_guards;
 pub mod split_vectors;
 pub mod structure;

@@ -11,9 +11,9 @@ use heddle_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut_sections::section_ids;
-use crate::analysis::dependence::Dependence;
+use crate::analysis::dependence::{Dependence, LANE_AXIS};
 use crate::analysis::effects::Effects;
-use crate::nested::{Arms, insts_within};
+use crate::nested::{Arms, has_collectives, insts_within};
 use crate::rewrite::Renames;
 
 /// A box of work-items, as `i32` starts and exclusive ends. An end may lie before its start.
@@ -60,6 +60,7 @@ pub fn split_guards(
     let mut finder = Finder {
         ids: section_ids(b.function, body),
         size: insts.len(),
+        keeps_sub_groups: has_collectives(b.function, body),
         inside: insts.into_iter().collect(),
         hoisted: FxHashMap::default(),
         guards: Guards { interior: whole, hull: whole, known: Vec::new() },
@@ -93,6 +94,8 @@ struct Finder<'a, 'f> {
     ids: [Value; 3],
     whole: Bounds,
     size: usize,
+    /// Whether the lanes of a sub-group must run together, whatever their guards say.
+    keeps_sub_groups: bool,
     dependence: &'a Dependence,
     effects: &'a Effects,
     inside: FxHashSet<Inst>,
@@ -154,6 +157,9 @@ impl Finder<'_, '_> {
             return None;
         }
         let linear = self.linear(varying, None, self.b.ty(limit), MAX_DEPTH)?;
+        if self.keeps_sub_groups && linear.axis == LANE_AXIS {
+            return None;
+        }
         let limit = self.hoist(limit, MAX_DEPTH)?;
         let interval = interval(self.b, compare, limit);
         self.narrow_to(linear, interval, bounds_work);

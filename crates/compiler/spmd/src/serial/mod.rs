@@ -1,41 +1,52 @@
-//! The lowering that is always right: one work-item at a time, resumable at barriers.
+//! The lowering that is always right: one work-item at a time, resumable wherever it may wait.
 //!
 //! The kernel becomes a function that runs one work-item from where it last stopped to its next
-//! barrier or its end. The entry point calls it for each work-item in turn until all have ended.
-//! Nothing is assumed about control flow, calls or which work-items reach a barrier.
+//! pause or its end. The entry point calls it for each work-item that can go on, until all have
+//! ended. Nothing is assumed about control flow, calls or which work-items reach a barrier.
 
 mod context;
+mod exchange;
+mod pauses;
 mod resumable;
+mod schedule;
+mod table;
 
 use heddle_abi::Needs;
 use heddle_ir::{
-    Access, Binary, Builder, Compare, Function, Inst, Module, Nest, Op, Query, Terminator, Type,
-    Value, Values,
+    Binary, Builder, Cast, Compare, Function, Module, Nest, Op, Query, Terminator, Type, Value,
+    Values,
 };
 
-use crate::frame::{Frame, Layout, for_box, launch_triple};
+use crate::frame::{Frame, Layout, for_box, launch_triple, product};
 use crate::{Error, Job, Lowered};
 use context::Context;
-use resumable::{ENDED, Resumable};
-
-const WORD: Access = Access::aligned(4);
+use exchange::exchange_through;
+use resumable::Resumable;
+use schedule::Scheduler;
+use table::{Column, Table};
 
 pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
+    let has = |function: &Function, test: fn(&Op) -> bool| {
+        function.all_insts().iter().any(|&inst| test(&function[inst].op))
+    };
     for (id, function) in &module.functions {
-        let is_barrier = |&inst: &Inst| function[inst].op == Op::Barrier;
-        if id != job.kernel && function.all_insts().iter().any(is_barrier) {
+        if id != job.kernel && has(function, |op| matches!(op, Op::Barrier | Op::Collective(_))) {
             return Err(Error::BarrierInCallee(function.name.clone()));
         }
     }
     let kernel = &module.functions[job.kernel];
     let argument_types = kernel.types(kernel.params());
+    let has_collectives = has(kernel, |op| matches!(op, Op::Collective(_)));
     let mut entry = Function::new(format!("{}.range", kernel.name), &Frame::PARAMS, &[]);
 
     let mut fixed = Layout::default();
-    let context = Context::thread_through(&mut module, job.variant, &mut fixed);
-    let resumable = Resumable::make(&mut module.functions[job.kernel]);
-    // Without barriers, each work-item ends before the next starts, so all can share one record.
-    let record_stride = if resumable.has_barriers { resumable.record_bytes } else { 0 };
+    let context = Context::thread_through(&mut module, job, &mut fixed);
+    let table = Table::new(job, &mut fixed);
+    let kernel = &mut module.functions[job.kernel];
+    exchange_through(kernel, kernel.params()[argument_types.len()], &context, &table);
+    let resumable = Resumable::make(kernel);
+    // Without pauses, each work-item ends before the next starts, so all can share one record.
+    let record_stride = if resumable.pauses { resumable.record_bytes } else { 0 };
 
     let frame = Frame::new(entry.params());
     let block = entry.entry();
@@ -43,24 +54,24 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let mut args = frame.load_arguments(b, job.description, &argument_types);
     args.push(frame.scratch);
     context.store_launch(b, &frame);
-    let waiting_flag = b.ptr_offset(frame.scratch, fixed.reserve(4, 4) as i64);
-    let items = Items {
-        first_record: b.ptr_offset(frame.scratch, fixed.padded_size() as i64),
-        record_stride,
-        local_size: launch_triple(b, frame.launch, job.variant, Query::LocalSize),
+    let first_record = b.ptr_offset(frame.scratch, fixed.padded_size() as i64);
+    let local_size = launch_triple(b, frame.launch, job.variant, Query::LocalSize);
+    let step = |b: &mut Builder, local_id, rank, state| {
+        context.store_ids(b, frame.scratch, Query::LocalId, local_id);
+        context.store_rank(b, frame.scratch, rank);
+        let offset = b.binary_with(Binary::Mul, rank, record_stride as i64);
+        let record = b.ptr_add(first_record, offset);
+        b.value(Op::Call(job.kernel), &[&args[..], &[record, state]].concat(), Type::I32)
     };
     let (start, end) = frame.load_range(b);
     for_box(b, start, end, |b, group| {
         context.store_ids(b, frame.scratch, Query::GroupId, group);
-        let step = |b: &mut Builder, local_id, record, state| {
-            context.store_ids(b, frame.scratch, Query::LocalId, local_id);
-            b.value(Op::Call(job.kernel), &[&args[..], &[record, state]].concat(), Type::I32)
-        };
-        if resumable.has_barriers {
-            items.run_in_rounds(b, waiting_flag, step);
+        if resumable.pauses {
+            let (rows, items) = (table.at(frame.scratch), product(b, local_size));
+            run_in_passes(b, &Scheduler { rows, items, has_collectives }, local_size, step);
         } else {
             let start = b.int(Type::I32, 0);
-            items.for_each(b, |b, local_id, record| _ = step(b, local_id, record, start));
+            for_each_item(b, local_size, |b, local_id, rank| _ = step(b, local_id, rank, start));
         }
     });
     b.terminate(Terminator::Return(Values::new()));
@@ -75,50 +86,44 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     Ok(Lowered { module, entry, needs, remarks: Vec::new() })
 }
 
-/// The work-items of a group. Each has a record, which starts with the state to resume from.
-struct Items {
-    first_record: Value,
-    record_stride: u64,
+/// `body` takes a local id and its linear form.
+fn for_each_item(
+    b: &mut Builder,
     local_size: [Value; 3],
+    body: impl FnOnce(&mut Builder, [Value; 3], Value),
+) {
+    let zero = b.int(Type::I64, 0);
+    for_box(b, [zero; 3], local_size, |b, id| {
+        let rank = (0..3).rev().fold(zero, |rank, axis| {
+            let scaled = b.binary(Binary::Mul, rank, local_size[axis]);
+            b.binary(Binary::Add, scaled, id[axis])
+        });
+        body(b, id, rank);
+    });
 }
 
-impl Items {
-    fn for_each(&self, b: &mut Builder, body: impl FnOnce(&mut Builder, [Value; 3], Value)) {
-        let zero = b.int(Type::I64, 0);
-        for_box(b, [zero; 3], self.local_size, |b, id| {
-            let index = (0..3).rev().fold(zero, |index, axis| {
-                let scaled = b.binary(Binary::Mul, index, self.local_size[axis]);
-                b.binary(Binary::Add, scaled, id[axis])
+/// Gives each work-item that is ready a `step`, until none is left.
+fn run_in_passes(
+    b: &mut Builder,
+    scheduler: &Scheduler,
+    local_size: [Value; 3],
+    step: impl FnOnce(&mut Builder, [Value; 3], Value, Value) -> Value,
+) {
+    let (rows, zero) = (scheduler.rows, b.int(Type::I64, 0));
+    scheduler.start(b);
+    b.repeat(&[], |b, _| {
+        for_each_item(b, local_size, |b, id, rank| {
+            let flag = rows.load(b, Column::IsReady, rank);
+            let is_ready = b.compare(Compare::Ne, flag, zero);
+            b.when(is_ready, |b| {
+                rows.store(b, Column::Members, rank, zero);
+                let state = rows.load(b, Column::State, rank);
+                let state = b.cast(Cast::Trunc, state, Type::I32);
+                let state = step(b, id, rank, state);
+                let state = b.cast(Cast::SExt, state, Type::I64);
+                rows.store(b, Column::State, rank, state);
             });
-            let offset = b.binary_with(Binary::Mul, index, self.record_stride as i64);
-            let record = b.ptr_add(self.first_record, offset);
-            body(b, id, record);
         });
-    }
-
-    /// Gives each work-item that has not ended a `step`, until none is left.
-    fn run_in_rounds(
-        &self,
-        b: &mut Builder,
-        waiting_flag: Value,
-        step: impl FnOnce(&mut Builder, [Value; 3], Value, Value) -> Value,
-    ) {
-        let (zero, one) = (b.int(Type::I32, 0), b.int(Type::I32, 1));
-        self.for_each(b, |b, _, record| b.store(record, zero, WORD));
-        b.repeat(&[], |b, _| {
-            b.store(waiting_flag, zero, WORD);
-            self.for_each(b, |b, id, record| {
-                let state = b.load(Type::I32, record, WORD);
-                let is_waiting = b.compare_with(Compare::Ne, state, ENDED);
-                b.when(is_waiting, |b| {
-                    let state = step(b, id, record, state);
-                    b.store(record, state, WORD);
-                    let still_waits = b.compare_with(Compare::Ne, state, ENDED);
-                    b.when(still_waits, |b| b.store(waiting_flag, one, WORD));
-                });
-            });
-            let waiting = b.load(Type::I32, waiting_flag, WORD);
-            (b.compare_with(Compare::Ne, waiting, 0), Values::new(), Values::new())
-        });
-    }
+        (scheduler.choose(b), Values::new(), Values::new())
+    });
 }

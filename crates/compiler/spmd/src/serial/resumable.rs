@@ -1,4 +1,4 @@
-//! Makes a kernel return at each barrier and carry on from there in a later call.
+//! Makes a kernel return at each pause and carry on from there in a later call.
 //!
 //! The function gains two parameters, the work-item's record and the state to start from, and
 //! returns the next state. State 0 is the start. Private variables live in the record, and so
@@ -10,15 +10,13 @@ use heddle_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pauses::{ENDED, add_graph_block, least_state, split_at_pauses};
 use crate::frame::{Layout, POINTER, address_in, stored_type};
 use crate::rewrite::{one, rewrite};
 
-/// The state of a work-item that has returned.
-pub const ENDED: i64 = -1;
-
 pub struct Resumable {
     pub record_bytes: u64,
-    pub has_barriers: bool,
+    pub pauses: bool,
 }
 
 impl Resumable {
@@ -26,7 +24,6 @@ impl Resumable {
         let record = function.add_param(function.entry(), POINTER);
         let state = function.add_param(function.entry(), Type::I32);
         let mut layout = Layout::default();
-        let _state = layout.reserve(4, 4);
         move_slots(function, record, &mut layout);
 
         function.returns = vec![Type::I32];
@@ -37,12 +34,12 @@ impl Resumable {
                 function[block].terminator = Terminator::Return(one(ended));
             }
         }
-        let resume_points = split_at_barriers(function);
+        let resume_points = split_at_pauses(function);
         if !resume_points.is_empty() {
             dispatch(function, state, &resume_points);
             demote(function, record, &mut layout);
         }
-        Self { record_bytes: layout.padded_size(), has_barriers: !resume_points.is_empty() }
+        Self { record_bytes: layout.padded_size(), pauses: !resume_points.is_empty() }
     }
 }
 
@@ -56,26 +53,6 @@ fn move_slots(function: &mut Function, record: Value, layout: &mut Layout) {
     });
 }
 
-/// Gives the blocks that follow the barriers. State `n` resumes at the one of index `n - 1`.
-fn split_at_barriers(function: &mut Function) -> Vec<Block> {
-    let mut resume_points = Vec::new();
-    for mut block in function.layout.clone() {
-        let terminator = std::mem::take(&mut function[block].terminator);
-        for inst in std::mem::take(&mut function[block].insts) {
-            if function[inst].op == Op::Barrier {
-                let state = function.constant(Type::I32, resume_points.len() as u128 + 1);
-                function[block].terminator = Terminator::Return(one(state));
-                block = add_graph_block(function);
-                resume_points.push(block);
-            } else {
-                function[block].insts.push(inst);
-            }
-        }
-        function[block].terminator = terminator;
-    }
-    resume_points
-}
-
 /// Puts a binary search on `state` before the function's code.
 fn dispatch(function: &mut Function, state: Value, resume_points: &[Block]) {
     fn search(function: &mut Function, state: Value, targets: &[Block], first: usize) -> Edge {
@@ -87,7 +64,7 @@ fn dispatch(function: &mut Function, state: Value, resume_points: &[Block]) {
         let otherwise = search(function, state, high, first + low.len());
         let to = add_graph_block(function);
         let mut b = Builder::new(function, to);
-        let condition = b.compare_with(Compare::ULt, state, (first + low.len()) as i64);
+        let condition = b.compare_with(Compare::ULt, state, least_state(first + low.len()));
         b.terminate(Terminator::Branch { condition, then, otherwise, hint: Hint::None });
         Edge { to, args: Values::new() }
     }
@@ -138,10 +115,4 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
             b.store(address, stored, Access::aligned(8));
         }
     }
-}
-
-fn add_graph_block(function: &mut Function) -> Block {
-    let block = function.add_block(&[]);
-    function.layout.push(block);
-    block
 }

@@ -10,17 +10,19 @@ use crate::analysis::dependence::{Dependence, OneSided};
 use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
 use crate::cost::{self, Constraints, Form};
-use crate::nested::insts_within;
+use crate::nested::{has_barrier, insts_within};
+use crate::obstacle::check_meetings;
 use crate::passes::canonicalize::canonicalize;
 use crate::passes::classify_accesses::classify_accesses;
 use crate::passes::cut_sections::cut_sections;
 use crate::passes::enter_teams::{Entered, STRIP_ITEMS, Teaming, enter_teams};
 use crate::passes::expand_copies::expand_copies;
-use crate::passes::free_barriers::{free_barriers, has_barrier};
+use crate::passes::free_barriers::free_barriers;
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
 use crate::passes::place_private::{Owners, place_private};
 use crate::passes::rebase::rebase;
 use crate::passes::simplify::simplify;
+use crate::passes::skip_padding::skip_padding;
 use crate::passes::split_vectors::split_vectors;
 use crate::rewrite::{prepend, rewrite};
 use crate::team::Scratch;
@@ -34,19 +36,26 @@ pub struct Vectorized {
     pub remarks: Vec<Remark>,
 }
 
-/// `kernel` is one block of nested instructions.
-pub fn vectorize(kernel: &Function, module: &Module, job: &Job, effects: &Effects) -> Vectorized {
+/// `kernel` is one block of nested instructions. An error says why it cannot run in lock step.
+pub fn vectorize(
+    kernel: &Function,
+    module: &Module,
+    job: &Job,
+    effects: &Effects,
+) -> Result<Vectorized, Remark> {
     let context = Context { module, job, effects };
     let teaming = Teaming::of(kernel, job);
     let forms = match job.variant.lowering {
-        Lowering::Width(1) => &[Form::Scalar][..],
+        _ if teaming == Teaming::SubGroups => &[Form::Split][..],
+        Lowering::Width(1) => &[Form::Scalar],
         Lowering::Width(_) => &[Form::Split, Form::Packed],
         _ => &[Form::Split, Form::Packed, Form::Scalar],
     };
     let forms = forms.iter().filter(|&&form| form != Form::Packed || can_pack(kernel));
     let plans = forms.map(|&form| context.plan(kernel, teaming, form));
+    let plans = plans.collect::<Result<Vec<_>, _>>()?.into_iter();
     let plan = plans.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is always a plan");
-    context.emit(plan)
+    Ok(context.emit(plan))
 }
 
 struct Context<'a> {
@@ -71,7 +80,7 @@ impl Plan {
 }
 
 impl Context<'_> {
-    fn plan(&self, kernel: &Function, teaming: Teaming, form: Form) -> Plan {
+    fn plan(&self, kernel: &Function, teaming: Teaming, form: Form) -> Result<Plan, Remark> {
         let Self { module, job, effects } = *self;
         let dependence = |f: &Function, body| Dependence::new(f, body, effects, OneSided::Private);
         let mut function = kernel.clone();
@@ -89,7 +98,9 @@ impl Context<'_> {
         classify_accesses(f, body, &overlapping, &mut scratch);
         rebase(f, body, &dependence(f, body));
         simplify(f, body, effects);
-        free_barriers(f, body, &dependence(f, body), &mut scratch);
+        let divergence = dependence(f, body);
+        check_meetings(f, body, &divergence)?;
+        free_barriers(f, body, &divergence, &mut scratch);
 
         let extents = cost::team_extents(&team, job.variant.extents);
         let mut remarks = Vec::new();
@@ -112,6 +123,9 @@ impl Context<'_> {
         simplify(f, body, effects);
         let facts = (&dependence(f, body), effects);
         cut_sections(Builder::new(f, team_block), body, &team, facts, &mut scratch);
+        if let Some(items) = team.items {
+            skip_padding(f, &team, items);
+        }
         simplify(f, f.entry(), effects);
 
         let constraints =
@@ -121,7 +135,7 @@ impl Context<'_> {
             sections.insert(inst, self.plan_section(b, inst, &team, &constraints)?);
             None
         });
-        Plan { function, teaming, scratch, sections, remarks }
+        Ok(Plan { function, teaming, scratch, sections, remarks })
     }
 
     fn strided_loops(&self, f: &Function, body: Block, extents: [u32; 3]) -> Vec<StridedLoop> {
@@ -163,7 +177,7 @@ impl Context<'_> {
         let local_size = self.job.variant.local_size.unwrap_or([1; 3]);
         let tile = |axis| sections.values().fold(1, |side, it| it.tiling.side(axis).max(side));
         let granule = match teaming {
-            Teaming::Groups => [1; 3],
+            Teaming::Groups | Teaming::SubGroups => [1; 3],
             Teaming::Range => [0, 1, 2].map(|axis| tile(axis).div_ceil(local_size[axis])),
             Teaming::Strips => [(STRIP_ITEMS / 4).div_ceil(local_size[0]), 1, 1],
         };

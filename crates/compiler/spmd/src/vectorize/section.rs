@@ -5,6 +5,7 @@ use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Op, Type};
 
 use super::Context;
 use crate::Remark;
+use crate::analysis::dependence::LANE_AXIS;
 use crate::cost::{Constraints, Form, Tiling, choose_tiling, wants_prefetch};
 use crate::nested::insts_within;
 use crate::passes::combine_accesses::combine_accesses;
@@ -69,9 +70,13 @@ impl Context<'_> {
         let location = lines.find(|location| location.line != 0).unwrap_or_default();
         let mut remarks = vec![Remark { location, text: describe(tiling) }];
         let dummy = scratch.allocate(MEMORY_ALIGN as u64, MEMORY_ALIGN as u32);
-        tile(b, guards, tiling, &mut |b, version, first| {
+        tile(b, guards, tiling, &mut |b, version, mut first| {
             let (body, width, count) = match version {
                 Version::Main => (self.lengthen(b, interior, tiling), tiling.width, None),
+                Version::Edge(_) if tiling.is_sub_group => {
+                    first[LANE_AXIS] = b.int(Type::I32, 0);
+                    (body, tiling.width, None)
+                }
                 Version::Edge(count) => (body, tiling.edge_width, count),
             };
             self.prepare(b.function, body, tiling, width, scratch);
@@ -133,6 +138,7 @@ fn describe(tiling: &Tiling) -> String {
     let Tiling { axes: [lanes, rows, _], width, .. } = *tiling;
     let mut text = match width {
         1 => return "width 1: the cost model expects no gain from vectors here".into(),
+        _ if tiling.is_sub_group => return format!("width {width}: one sub-group in lock step"),
         _ => format!("width {width}, along dimension {lanes}"),
     };
     if tiling.rows > 1 {

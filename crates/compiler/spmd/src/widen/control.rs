@@ -6,7 +6,7 @@ use super::Widener;
 use crate::analysis::effects::Effect;
 use crate::analysis::stride::{Certainty, Shape, UNIFORM};
 use crate::cost::{MAX_PEELED_OPS, MAX_UNSKIPPED_OPS};
-use crate::nested::{Arms, LoopParts, insts_within};
+use crate::nested::{Arms, LoopParts, has_collective, insts_within};
 
 impl Widener<'_, '_> {
     /// Each of `values` as a scalar or a vector, whichever its counterpart in `receivers` is.
@@ -76,7 +76,9 @@ impl Widener<'_, '_> {
                 |this| this.scoped(|this| this.run_arm(&arms, 0)),
                 |this| this.scoped(|this| this.run_arm(&arms, 1)),
             )
-        } else if let Some(arm) = self.single_lane_arm(&arms) {
+        } else if let Some(arm) = self.single_lane_arm(&arms)
+            && !has_collective(self.b.function, inst)
+        {
             self.run_single_lane(inst, &arms, arm)
         } else {
             self.linearize(&arms)

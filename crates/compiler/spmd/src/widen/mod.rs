@@ -6,6 +6,7 @@
 //! Invariant: wherever an instruction with an effect runs, at least one lane is on. Uniform loads,
 //! stores and calls therefore need no mask.
 
+mod collective;
 mod control;
 mod guess;
 mod lanes;
@@ -135,6 +136,7 @@ impl Widener<'_, '_> {
             Op::If { .. } => self.widen_if(inst),
             Op::Loop(_) if self.is_retry_loop(inst) => self.widen_effect(inst),
             Op::Loop(_) => self.widen_loop(inst),
+            Op::Collective(collective) => self.widen_collective(collective, &data),
             _ if self.setting.width == 1 || (is_uniform && is_shared) => {
                 let results =
                     per_lane::emit_scalar(&mut self.b, &data, &self.scalars.get_all(&data.args));

@@ -6,14 +6,18 @@ use heddle_ir::{
 
 use super::Widener;
 use crate::analysis::waiting::retries;
-use crate::nested::{LoopParts, inputs};
+use crate::collective::{neutral_where_off, scan};
+use crate::nested::{LoopParts, has_collective, inputs};
 use crate::rewrite::{Renames, emit_like, one};
 
 impl Widener<'_, '_> {
     /// In lock step, a loop that retries an exchange would fail for all lanes but one in each round.
     pub(super) fn is_retry_loop(&self, inst: Inst) -> bool {
         let parts = LoopParts::of(self.b.function, inst);
-        !self.setting.is_packed && !self.is_uniform(parts.again) && retries(self.b.function, &parts)
+        !self.setting.is_packed
+            && !self.is_uniform(parts.again)
+            && retries(self.b.function, &parts)
+            && !has_collective(self.b.function, inst)
     }
 
     /// The scalar that each input of `inst` and of its nested blocks has in one lane.
@@ -37,7 +41,7 @@ impl Widener<'_, '_> {
         let vectors = match data.op {
             Op::Fence(_) => emit_like(&mut self.b, data, &[]),
             Op::Atomic(Atomic::Update(op), _)
-                if self.is_uniform(data.args[0]) && identity(op, 8).is_some() =>
+                if self.is_uniform(data.args[0]) && combiner(op).identity(Type::I8).is_some() =>
             {
                 one(self.fold_atomics(data, op))
             }
@@ -98,38 +102,22 @@ impl Widener<'_, '_> {
 
     /// Makes one update for all lanes, and gives each what it would have seen in its turn.
     fn fold_atomics(&mut self, data: &InstData, op: Binary) -> Value {
-        let (width, ty) = (self.setting.width, self.wide(data.results[0]));
-        let combine = if op == Binary::Sub { Binary::Add } else { op };
-        let neutral = self.b.int(ty, identity(op, ty.element_bits()).expect("the operation folds"));
+        let (width, combine) = (self.setting.width, combiner(op));
         let (operands, active) = (self.vector(data.args[1]), self.active());
         let b = &mut self.b;
-        let operands = b.select(active, operands, neutral);
+        let operands = neutral_where_off(b, combine, operands, active);
         let total = b.reduce(combine, operands);
         let old = emit_scalar(b, data, &[self.scalars.get(data.args[0]), total])[0];
 
-        let delayed = |b: &mut Builder, vector, by: u32| {
-            b.shuffle(neutral, vector, width - by..2 * width - by)
-        };
-        let mut before = delayed(b, operands, 1);
-        for step in 0..width.ilog2() {
-            let earlier = delayed(b, before, 1 << step);
-            before = b.binary(combine, before, earlier);
-        }
+        let before = scan(b, combine, operands);
         let olds = b.splat(old, width);
         b.binary(op, olds, before)
     }
 }
 
-/// The operand that changes nothing, for the updates whose operands can be combined in any order.
-fn identity(op: Binary, bits: u32) -> Option<i64> {
-    use Binary::*;
-    match op {
-        Add | Sub | Or | Xor | UMax => Some(0),
-        And | UMin => Some(-1),
-        SMax => Some(-1 << (bits - 1)),
-        SMin => Some(!(-1 << (bits - 1))),
-        _ => None,
-    }
+/// What makes one operand out of those of several updates.
+fn combiner(update: Binary) -> Binary {
+    if update == Binary::Sub { Binary::Add } else { update }
 }
 
 /// Emits one work-item's instruction. One thread runs a whole group, so local atomics need no lock.
