@@ -23,12 +23,12 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) {
-    __heddle_sub_group_barrier(WHOEVER_ARRIVES);
+    __heddle_sub_group_barrier(EVERY_LANE);
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     if (leaves_group(flags, scope)) __atomic_thread_fence(__ATOMIC_ACQ_REL);
-    __heddle_sub_group_barrier(WHOEVER_ARRIVES);
+    __heddle_sub_group_barrier(EVERY_LANE);
 }
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,

@@ -1,8 +1,6 @@
 // The compiler's sub-group operations, with one name for all types.
 //
 // A sub-group is a run of consecutive local ids, its lanes, and the last of a group may be short.
-// The lanes that reach a call together take part in it, so one definition serves both the uniform
-// and the non-uniform form of a builtin.
 
 #include "../generic.h"
 
@@ -15,8 +13,12 @@ __attribute__((const)) ulong __heddle_sub_group_$Q(void);
 #define LANE ((uint)__heddle_sub_group_lane())
 #define SUB_GROUP ((uint)__heddle_sub_group_id())
 
-// As the members of an operation, names no lanes to wait for.
-#define WHOEVER_ARRIVES 0
+// The `members` of an operation: those lanes that reach it together, or a promise that all will.
+#define ACTIVE_LANES 0ul
+#define EVERY_LANE ~0ul
+
+// A cluster that holds a sub-group of any size.
+#define WHOLE 64u
 
 #define COLLECTIVE __attribute__((convergent))
 
@@ -24,16 +26,16 @@ COLLECTIVE void __heddle_sub_group_barrier(ulong members);
 COLLECTIVE ulong __heddle_sub_group_ballot(bool vote, ulong members);
 
 // A bit for each lane that takes part and votes true.
-INLINE ulong ballot(bool vote) { return __heddle_sub_group_ballot(vote, WHOEVER_ARRIVES); }
+INLINE ulong ballot(bool vote, ulong members) { return __heddle_sub_group_ballot(vote, members); }
 
-INLINE uint first_active_lane(void) { return __builtin_ctzl(ballot(true)); }
+INLINE uint first_active_lane(void) { return __builtin_ctzl(ballot(true, ACTIVE_LANES)); }
 
 #for T in types
 COLLECTIVE $T __heddle_sub_group_shuffle_$T($T x, uint lane, ulong members);
 
 // `lane` counts modulo the capacity.
-INLINE $T from_lane($T x, uint lane) {
-    return __heddle_sub_group_shuffle_$T(x, lane, WHOEVER_ARRIVES);
+INLINE $T from_lane($T x, uint lane, ulong members) {
+    return __heddle_sub_group_shuffle_$T(x, lane, members);
 }
 #endfor
 
@@ -43,12 +45,14 @@ INLINE $T from_lane($T x, uint lane) {
 // - scan_NAME, over the lower lanes.
 #define OPERATION(T, name, compilers_name, result)                                                 \
     COLLECTIVE T __heddle_sub_group_reduce_##compilers_name##_##T(T, uint cluster, ulong members); \
-    COLLECTIVE T __heddle_sub_group_scan_##compilers_name##_##T(T);                                \
+    COLLECTIVE T __heddle_sub_group_scan_##compilers_name##_##T(T, ulong members);                 \
     INLINE T combine_##name(T a, T b) { return result; }                                           \
-    INLINE T reduce_##name(T x, uint cluster) {                                                    \
-        return __heddle_sub_group_reduce_##compilers_name##_##T(x, cluster, WHOEVER_ARRIVES);      \
+    INLINE T reduce_##name(T x, uint cluster, ulong members) {                                     \
+        return __heddle_sub_group_reduce_##compilers_name##_##T(x, cluster, members);              \
     }                                                                                              \
-    INLINE T scan_##name(T x) { return __heddle_sub_group_scan_##compilers_name##_##T(x); }
+    INLINE T scan_##name(T x, ulong members) {                                                     \
+        return __heddle_sub_group_scan_##compilers_name##_##T(x, members);                         \
+    }
 
 #for T in integers
 OPERATION($T, add, add, (ulong)a + (ulong)b)

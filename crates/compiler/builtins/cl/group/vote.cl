@@ -2,16 +2,17 @@
 
 #include "lanes.h"
 
-#for K in sub_group sub_group_non_uniform
-BUILTIN int $K_all(int predicate) { return ballot(!predicate) == 0; }
-BUILTIN int $K_any(int predicate) { return ballot(predicate) != 0; }
-#endfor
+BUILTIN int sub_group_all(int predicate) { return !ballot(!predicate, EVERY_LANE); }
+BUILTIN int sub_group_any(int predicate) { return !!ballot(predicate, EVERY_LANE); }
+
+BUILTIN int sub_group_non_uniform_all(int predicate) { return !ballot(!predicate, ACTIVE_LANES); }
+BUILTIN int sub_group_non_uniform_any(int predicate) { return !!ballot(predicate, ACTIVE_LANES); }
 
 BUILTIN int sub_group_elect(void) { return LANE == first_active_lane(); }
 
 #for T in types
 BUILTIN int sub_group_non_uniform_all_equal($T x) {
-    return ballot(x != from_lane(x, first_active_lane())) == 0;
+    return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));
 }
 #endfor
 
@@ -24,7 +25,7 @@ INLINE ulong lanes_through(void) { return (2ul << LANE) - 1; }
 INLINE uint4 to_ballot(ulong lanes) { return (uint4)(as_uint2(lanes & all_lanes()), 0, 0); }
 INLINE uint2 words(uint4 set) { return set.lo & as_uint2(all_lanes()); }
 
-BUILTIN uint4 sub_group_ballot(int predicate) { return to_ballot(ballot(predicate)); }
+BUILTIN uint4 sub_group_ballot(int predicate) { return to_ballot(ballot(predicate, ACTIVE_LANES)); }
 
 BUILTIN uint4 get_sub_group_eq_mask(void) { return to_ballot(1ul << LANE); }
 BUILTIN uint4 get_sub_group_lt_mask(void) { return to_ballot(lanes_below()); }

@@ -47,7 +47,7 @@ BUILTIN $T work_group_broadcast($T value, size_t x) { return work_group_broadcas
 
 #for T in int uint long ulong floats, F in add min max
 BUILTIN $T work_group_reduce_$F($T x) {
-    $T part = reduce_$F(x, CAPACITY);
+    $T part = reduce_$F(x, WHOLE, EVERY_LANE);
     if (LANE == 0) OWN_SLOT($T) = part;
     barrier(CLK_LOCAL_MEM_FENCE);
     $T total = SLOT($T, 0);
@@ -71,17 +71,17 @@ INLINE $T earlier_$F($T through) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     $T earlier = OWN_SLOT($T);
-    __heddle_sub_group_barrier(WHOEVER_ARRIVES);
+    __heddle_sub_group_barrier(EVERY_LANE);
     return earlier;
 }
 
 BUILTIN $T work_group_scan_inclusive_$F($T x) {
-    $T through = combine_$F(scan_$F(x), x);
+    $T through = combine_$F(scan_$F(x, EVERY_LANE), x);
     return combine_$F(earlier_$F(through), through);
 }
 
 BUILTIN $T work_group_scan_exclusive_$F($T x) {
-    $T below = scan_$F(x);
+    $T below = scan_$F(x, EVERY_LANE);
     return combine_$F(earlier_$F(combine_$F(below, x)), below);
 }
 #endfor
