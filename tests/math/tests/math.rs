@@ -134,6 +134,21 @@ fn familiar_values_are_exact() {
     }
 }
 
+/// Rounding a decimal argument moves these by most of the error that the specification allows.
+#[test]
+fn steep_float_functions_leave_room_for_rounded_arguments() {
+    let cl = Context::new();
+    let inputs = inputs(Format::FLOAT, SEEDED_INPUTS);
+    for expression in ["exp10(x)", "tanpi(x)"] {
+        let case = CASES.iter().find(|case| case.expression == expression).unwrap();
+        let results = evaluate(&cl, expression, Format::FLOAT, 1, &inputs);
+        for (&input, result) in inputs.iter().zip(results) {
+            let error = Format::FLOAT.error(result, &case.exact(input, Format::FLOAT));
+            assert!(error <= 1.25, "{expression} of {input:?} is off by {error:.2} ulp");
+        }
+    }
+}
+
 #[test]
 fn sine_and_cosine_never_pass_one() {
     let cl = Context::new();

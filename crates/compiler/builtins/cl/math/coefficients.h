@@ -36,9 +36,9 @@ TABLE float EXP2_float[] = {
 };
 
 // exp10(r) = 1 + r P(r)
-// For [-0.1507, 0.1507]; the error is 2^-23.9.
+// For [-0.1507, 0.1507]; the error is 2^-28.0.
 TABLE float EXP10_float[] = {
-    0x1.26bb12p+1f, 0x1.5350ccp+1f, 0x1.047616p+1f, 0x1.2d8432p+0f, 0x1.11f3ep-1f,
+    0x1.26bb1cp+1f, 0x1.535248p+1f, 0x1.046f98p+1f, 0x1.2bdc8p+0f, 0x1.156dcep-1f, 0x1.a429dap-3f,
 };
 
 // expm1(r) = r + r^2 P(r)

@@ -130,8 +130,10 @@ def exponential_fit(name: str, base: mpf, terms: int) -> Fit:
 
 
 def exponential_fits(single: bool) -> Iterator[Fit]:
-    for name, base in (("exp", mp.e), ("exp2", mpf(2)), ("exp10", mpf(10))):
+    for name, base in (("exp", mp.e), ("exp2", mpf(2))):
         yield exponential_fit(name, base, 5 if single else 11)
+    # Programs write its arguments in decimal, so their rounding already takes up most of the bound.
+    yield exponential_fit("exp10", mpf(10), 6 if single else 11)
     reach = mp.ln2 * mpf(0.5005)
     yield Fit(
         "EXPM1",

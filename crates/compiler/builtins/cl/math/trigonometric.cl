@@ -85,12 +85,15 @@ INLINE Direction_$T direction_of_half_turns($T x) {
 
 BUILTIN $T sinpi($T x) { return direction_of_half_turns(x).sine; }
 BUILTIN $T cospi($T x) { return direction_of_half_turns(x).cosine; }
+#endfor
 
-BUILTIN $T tanpi($T x) {
-    Direction_$T direction = direction_of_half_turns(x);
+BUILTIN double tanpi(double x) {
+    Direction_double direction = direction_of_half_turns(x);
     return direction.sine / direction.cosine;
 }
-#endfor
+
+// The function is steep, so the rounding of an argument already takes up most of the bound.
+BUILTIN float tanpi(float x) { return tanpi((double)x); }
 
 BUILTIN half sincos(half x, private half *cosine) {
     Direction_float direction = direction_of(near_angle((float)x));
