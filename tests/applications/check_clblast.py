@@ -5,10 +5,9 @@ from pathlib import Path
 
 from checks import Tally, run
 
-KNOWN = {
-    "HAXPYBATCHED": "the test adds two halves as integers, which makes alpha a NaN",
-    "iHAMAX": "the test converts the expected index to half as if it were a float",
-}
+KNOWN = {"iHAMAX": "the test converts the expected index to half as if it were a float"}
+# Their kernels read a buffer of halves as floats, so their factors come from beyond its end.
+UNDEFINED = {"HAXPYBATCHED", "HGEMMBATCHED"}
 
 tally = Tally(KNOWN)
 for program in sorted(Path("/usr/bin").glob("clblast_test_*")):
@@ -21,5 +20,9 @@ for program in sorted(Path("/usr/bin").glob("clblast_test_*")):
         continue
     for report, (passed, failed) in zip(reports, counts, strict=True):
         routine = report.split("'")[1]
-        tally.check(routine, passed != "0" and failed == "0", f"{passed} passed, {failed} failed")
+        detail = f"{passed} passed, {failed} failed"
+        if routine in UNDEFINED:
+            tally.skip(f"{routine}: {detail}")
+        else:
+            tally.check(routine, passed != "0" and failed == "0", detail)
 tally.finish()

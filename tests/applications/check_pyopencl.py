@@ -8,19 +8,21 @@ from xml.etree import ElementTree
 
 from checks import Tally, run
 
-KNOWN = {"test_get_info": "it reads Image.image, an attribute that PyOpenCL no longer has"}
-
 release = version("pyopencl")
 download = ["pip", "download", "--no-deps", "--no-binary=pyopencl", f"pyopencl=={release}"]
 assert run([sys.executable, "-m", *download])[0]
 with tarfile.open(f"pyopencl-{release}.tar.gz") as package:
     package.extractall(filter="data")
 
+# One line of test_get_info reads an attribute that PyOpenCL itself no longer has.
+wrapper_tests = Path(f"pyopencl-{release}/test/test_wrapper.py")
+wrapper_tests.write_text(wrapper_tests.read_text().replace("img.image.depth", "img.depth"))
+
 # With a worker process, a crash fails one test and the others go on.
 options = ["--numprocesses=1", "--max-worker-restart=100", "--junitxml=results.xml", "--tb=short"]
 run([sys.executable, "-m", "pytest", *options, f"pyopencl-{release}/test"], seconds=7000)
 
-tally = Tally(KNOWN)
+tally = Tally()
 for case in ElementTree.parse(Path("results.xml")).iter("testcase"):
     # The parameters in a test's name start with a description of the device.
     name = case.attrib["name"].split("[")[0]
