@@ -29,6 +29,9 @@ pub struct Launch {
     pub local_size: [u64; 3],
     pub group_count: [u64; 3],
     pub print: Print,
+    pub serve: Serve,
+    /// Has a meaning only to `serve`.
+    pub host: u64,
 }
 
 /// Serves `printf`. `values` is aligned to 8 and holds a `u64` count, then for each value a `u64`
@@ -36,6 +39,29 @@ pub struct Launch {
 /// and `half` as `double`; vectors stand as they do in memory.
 pub type Print =
     unsafe extern "C" fn(launch: *const Launch, format: *const u8, values: *const u8) -> i32;
+
+/// Does what PTX asks of the host. `arguments` holds those of the service, each widened to 64 bits.
+pub type Serve =
+    unsafe extern "C" fn(launch: *const Launch, service: Service, arguments: *const u64) -> u64;
+
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Service {
+    /// Fails the launch. The work-item must then end.
+    Trap,
+    /// The same, with a report. Takes the assertion's text, its file, its line, its function, the
+    /// three ids of the group and the three local ids.
+    Assert,
+    /// CUDA's `vprintf`. Takes a format, and the address of naturally aligned values. Gives the
+    /// number of values, or a negative number.
+    PrintPacked,
+    /// Takes a size. Gives an address that is a multiple of 16, or null.
+    Allocate,
+    /// Takes what `Allocate` gave.
+    Free,
+    /// Gives nanoseconds.
+    Clock,
+}
 
 /// A box of work-groups that is not empty. `end` is exclusive.
 #[repr(C)]

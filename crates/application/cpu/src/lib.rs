@@ -8,6 +8,7 @@ mod mapping;
 mod memory;
 mod pool;
 mod print;
+mod services;
 mod settings;
 mod spread;
 mod topology;

@@ -48,7 +48,7 @@ fn status_code(status: Status) -> cl_int {
         Status::Complete => CL_COMPLETE,
         Status::Failed(Fault::User(code)) => code,
         Status::Failed(Fault::Dependency) => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-        Status::Failed(Fault::OutOfResources | Fault::Forked) => CL_OUT_OF_RESOURCES,
+        Status::Failed(_) => CL_OUT_OF_RESOURCES,
     }
 }
 

@@ -175,7 +175,17 @@ impl Arguments {
         let prepared = kernel.on_device().prepare(&grid, &facts)?;
         let Grid { dimensions, offset, global, .. } = grid;
         let (code, local) = (prepared.code, prepared.local);
-        Ok(Launch { code, dimensions, offset, global, local, local_bytes, block, memories })
+        Ok(Launch {
+            code,
+            dimensions,
+            offset,
+            global,
+            local,
+            local_bytes,
+            block,
+            memories,
+            is_unpredictable: false,
+        })
     }
 
     fn check_resources(&self, kernel: &Kernel, grid: &Grid) -> Result<(), Error> {

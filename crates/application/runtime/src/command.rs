@@ -71,6 +71,7 @@ impl Command {
         match self {
             Self::Nothing | Self::Marker | Self::Barrier => true,
             Self::Host { .. } | Self::Batch(_) => false,
+            Self::Launch(launch) if launch.is_unpredictable => false,
             Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.is_brief(self),
         }
     }
@@ -193,6 +194,8 @@ pub struct Launch {
     pub(crate) local_bytes: u64,
     pub(crate) block: SmallVec<[u8; 96]>,
     pub(crate) memories: SmallVec<[Memory; 4]>,
+    /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
+    pub is_unpredictable: bool,
 }
 
 impl Launch {

@@ -50,4 +50,8 @@ pub enum Fault {
     OutOfResources,
     #[error("the work was in flight when the process forked, and stayed with the parent")]
     Forked,
+    #[error("a kernel trapped")]
+    Trap,
+    #[error("an assertion failed in a kernel")]
+    Assertion,
 }

@@ -12,6 +12,7 @@ mod graph;
 mod memory;
 mod process;
 mod program;
+mod thread;
 
 pub use arguments::*;
 pub use binary::*;
@@ -23,3 +24,4 @@ pub use heddle_abi as abi;
 pub use memory::*;
 pub use process::*;
 pub use program::*;
+pub use thread::*;

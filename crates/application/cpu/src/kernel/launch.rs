@@ -11,6 +11,7 @@ use super::workspace;
 use crate::arch::KernelCall;
 use crate::grid::Tiling;
 use crate::print;
+use crate::services::{self, Record};
 use crate::spread::{BRIEF_NS, Workers};
 
 /// A launch that should be brief starts with this fraction of one thread's share, and each further
@@ -22,11 +23,13 @@ pub(crate) fn is_brief(launch: &Launch) -> bool {
 }
 
 pub(crate) fn run(launch: &Launch, workers: &Workers) -> Result<(), Error> {
-    let run = Run::new(launch, workers.threads());
+    let record = Record::default();
+    let run = Run::new(launch, workers.threads(), &record);
     let spent_ns = run.all(workers);
     if run.code.prints {
         print::flush();
     }
+    record.conclude()?;
     let spent_ns = spent_ns.ok_or(Error::OutOfMemory { bytes: run.scratch_bytes })?;
     run.code.cost.record(items(launch), spent_ns);
     Ok(())
@@ -46,10 +49,11 @@ struct Run<'a> {
     shape: abi::Launch,
     tiling: Tiling,
     scratch_bytes: usize,
+    record: &'a Record,
 }
 
 impl<'a> Run<'a> {
-    fn new(launch: &'a Launch, threads: usize) -> Self {
+    fn new(launch: &'a Launch, threads: usize, record: &'a Record) -> Self {
         let (code, global_size, local_size) = (code_of(launch), launch.global(), launch.local());
         let group_count = [0, 1, 2].map(|axis| global_size[axis] / local_size[axis]);
         let shape = abi::Launch {
@@ -59,11 +63,13 @@ impl<'a> Run<'a> {
             local_size,
             group_count,
             print: print::serve,
+            serve: services::serve,
+            host: record.address(),
         };
         let granule = code.needs.granule.map(|groups| groups.max(1).into());
         let tiling = Tiling::new(group_count, granule, threads);
         let scratch_bytes = code.needs.scratch_bytes(local_size.iter().product()) as usize;
-        Self { launch, code, shape, tiling, scratch_bytes }
+        Self { launch, code, shape, tiling, scratch_bytes, record }
     }
 
     /// Returns the time that all threads spent, or `None` if none had the memory to run.
@@ -133,9 +139,14 @@ impl<'a> Run<'a> {
                 stack_top: parts.stack_top,
                 flush_denormals: self.code.needs.flush_denormals,
             };
-            // SAFETY: the workspace has the sizes that this code needs, the code was made for facts
-            // that hold for this launch, and the launch keeps the code and its buffers alive.
-            work(&|range| unsafe { call.run(range) })
+            work(&|range| {
+                if !self.record.has_failed() {
+                    // SAFETY: the workspace has the sizes that this code needs, the code was made
+                    // for facts that hold for this launch, and the launch keeps the code and its
+                    // buffers alive.
+                    unsafe { call.run(range) }
+                }
+            })
         })
     }
 }

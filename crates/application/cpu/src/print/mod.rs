@@ -1,9 +1,10 @@
-//! OpenCL C's `printf`.
+//! The `printf` of OpenCL C and of CUDA.
 //!
 //! Text goes to the C library's `stdout`, so it keeps its place among what the application prints.
 
 mod conversion;
 mod format;
+mod packed;
 
 use std::ffi::CStr;
 use std::slice;
@@ -25,10 +26,29 @@ pub(crate) unsafe extern "C" fn serve(
     }
     // SAFETY: the compiler passes a string and packed values, and `%s` takes only string literals.
     let text = unsafe { format::render(CStr::from_ptr(format.cast()).to_bytes(), &unpack(values)) };
-    let Some(text) = text else { return -1 };
+    text.and_then(write).map_or(-1, |()| 0)
+}
+
+/// CUDA's `vprintf`.
+///
+/// # Safety
+/// `format` is null or a C string, and `values` holds what it asks for.
+pub(crate) unsafe fn serve_packed(format: *const u8, values: *const u8) -> i32 {
+    if format.is_null() {
+        return -1;
+    }
+    // SAFETY: the caller's promise.
+    let (text, count) = unsafe {
+        let call = packed::Call::read(CStr::from_ptr(format.cast()).to_bytes(), values);
+        (format::render(&call.format, &call.values), call.count)
+    };
+    text.and_then(write).map_or(-2, |()| count)
+}
+
+fn write(text: Vec<u8>) -> Option<()> {
     // SAFETY: the text is this long.
     let written = unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout) };
-    if written == text.len() { 0 } else { -1 }
+    (written == text.len()).then_some(())
 }
 
 pub(crate) fn flush() {

@@ -15,6 +15,6 @@ pub use argument::*;
 pub use call::*;
 pub use callback::*;
 pub use handle::*;
-pub(crate) use heddle_opencl_macros::cl_entry;
+pub(crate) use heddle_entry_macros::cl_entry;
 pub use output::*;
 pub use refusal::*;

@@ -182,7 +182,7 @@ impl Event {
         }
     }
 
-    pub(super) fn is_finished(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         self.0.finished.load(Ordering::Acquire)
     }
 

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::callbacks;
 use super::event::{Event, Lanes};
+use super::queue::Fuse;
 use super::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use super::sync::{Mutex, MutexGuard, lock, spin_until};
-use crate::{Command, Device, Fault, generation, log};
+use crate::{Command, Device, Error, Fault, generation, log};
 
 /// An idle lane keeps room for this many commands.
 const KEPT_CAPACITY: usize = 256;
@@ -36,6 +37,7 @@ pub(super) struct Home {
     pub(super) profiling: bool,
     /// A command could not run, and no call has reported it yet.
     pub(super) faulted: AtomicBool,
+    pub(super) fuse: Option<&'static Fuse>,
 }
 
 struct Entry {
@@ -209,13 +211,16 @@ impl Task {
     fn perform(&self, command: Result<Command, Fault>, event: Option<&Event>) -> Option<Lanes> {
         let home = &*self.0.home;
         let outcome = command.and_then(|command| {
+            home.fuse.map_or(Ok(()), Fuse::check)?;
             if let Some(event) = event {
                 callbacks::run(event.start(), None);
             }
             command.execute(home.device).map_err(|error| {
                 log(format_args!("a command failed: {error}"));
                 home.faulted.store(true, Ordering::Relaxed);
-                Fault::OutOfResources
+                let fault = if let Error::Failed(it) = error { it } else { Fault::OutOfResources };
+                home.fuse.inspect(|fuse| fuse.blow(fault));
+                fault
             })
         });
         let (released, calls) = event.and_then(|event| event.finish(outcome)).unwrap_or_default();

@@ -23,7 +23,7 @@ mod queue;
 
 pub use event::{Event, Stage, Status, Times};
 pub use lane::Task;
-pub use queue::{Mode, Order, Queue};
+pub use queue::{Fuse, Mode, Order, Queue};
 
 /// Unit tests run under a model checker, which needs to see every synchronizing step.
 mod sync {

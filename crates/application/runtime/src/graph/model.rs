@@ -307,3 +307,16 @@ fn only_its_own_threads_run_the_commands_of_a_confined_device() {
         assert_eq!(journal.text(), "aayy");
     });
 }
+
+#[test]
+fn a_failure_stops_every_queue_on_its_fuse() {
+    check(|device, journal| {
+        let fuse = Box::leak(Box::new(Fuse::new()));
+        let [first, second] = [(); 2].map(|()| Queue::fused(device, fuse));
+        let function = Box::new(|| std::panic::resume_unwind(Box::new(())));
+        enqueue(&first, Command::Host { function, memories: Vec::new() }, &[]);
+        assert!(enqueue(&first, journal.command('a'), &[]).wait().is_err());
+        assert!(enqueue(&second, journal.command('b'), &[]).wait().is_err());
+        assert_eq!((fuse.check(), &*journal.text()), (Err(Fault::OutOfResources), ""));
+    });
+}

@@ -1,7 +1,7 @@
 //! Queues, in order and out of order.
 
 use std::mem;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::event::Event;
 use super::lane::{After, Home, Task};
@@ -21,6 +21,24 @@ pub struct Mode {
     pub blocking: bool,
     /// Return an event for the command.
     pub event: bool,
+}
+
+/// Keeps the first failure of the queues that share it. After that, all their commands fail unrun.
+#[derive(Default)]
+pub struct Fuse(OnceLock<Fault>);
+
+impl Fuse {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        self.0.get().map_or(Ok(()), |&fault| Err(fault))
+    }
+
+    pub(super) fn blow(&self, fault: Fault) {
+        self.0.get_or_init(|| fault);
+    }
 }
 
 /// A shared handle. Commands start without a flush, and finish even if the queue is dropped.
@@ -45,7 +63,17 @@ struct Unordered {
 
 impl Queue {
     pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
-        let home = Arc::new(Home { device, profiling, faulted: AtomicBool::new(false) });
+        Self::at(Home { device, profiling, faulted: AtomicBool::new(false), fuse: None }, order)
+    }
+
+    /// A profiling queue that is in order, and stops when `fuse` blows.
+    pub fn fused(device: &'static dyn Device, fuse: &'static Fuse) -> Self {
+        let (faulted, fuse) = (AtomicBool::new(false), Some(fuse));
+        Self::at(Home { device, profiling: true, faulted, fuse }, Order::InOrder)
+    }
+
+    fn at(home: Home, order: Order) -> Self {
+        let home = Arc::new(home);
         let lanes = match order {
             Order::InOrder => Layout::One(Task::new(home.clone())),
             Order::OutOfOrder => Layout::OnePerCommand(Arc::default()),

@@ -1,12 +1,13 @@
-//! The attribute that turns a safe function into an OpenCL entry point.
+//! The attributes that turn safe functions into OpenCL and CUDA entry points.
 //!
-//! It only writes the glue. What the glue does is in the `edge` module of `heddle-opencl`.
+//! They only write the glue. What the glue does is in the `edge` module of each driver.
 
 #![forbid(unsafe_code)]
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, ItemFn, Pat, ReturnType, Type, parse_macro_input, parse_quote};
+use syn::punctuated::Punctuated;
+use syn::{FnArg, ItemFn, Pat, ReturnType, Token, Type, parse_macro_input, parse_quote};
 
 /// `#[cl_entry(clName)]` puts a C function `clName` beside the function that it marks.
 ///
@@ -23,6 +24,47 @@ pub fn cl_entry(
     let entry = c_function(&name, &function).unwrap_or_else(syn::Error::into_compile_error);
     // The specification chooses the parameters.
     quote!(#[allow(clippy::too_many_arguments)] #function #entry).into()
+}
+
+/// `#[cu_entry(cuName, cuName_ptsz)]` exports a C function under each of the names.
+///
+/// Each parameter is made from one C argument by `FromC`, and a refusal calls it by its name. Under
+/// a name that ends in `_ptsz` or `_ptds`, the null stream is the calling thread's own.
+#[proc_macro_attribute]
+pub fn cu_entry(
+    names: proc_macro::TokenStream,
+    function: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    let names = parse_macro_input!(names with Punctuated::<Ident, Token![,]>::parse_terminated);
+    let function = parse_macro_input!(function as ItemFn);
+    let entries = names
+        .iter()
+        .map(|name| cuda_function(name, &function).unwrap_or_else(syn::Error::into_compile_error));
+    quote!(#[allow(clippy::too_many_arguments)] #function #(#entries)*).into()
+}
+
+fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
+    let parameters: Vec<_> =
+        function.sig.inputs.iter().map(Parameter::new).collect::<syn::Result<_>>()?;
+    let types: Vec<_> = parameters.iter().map(|parameter| parameter.ty).collect();
+    let names: Vec<_> = parameters.iter().map(Parameter::public_name).collect();
+    let values: Vec<_> = names.iter().map(|name| format_ident!("{name}_raw")).collect();
+    let per_thread = ["_ptsz", "_ptds"].iter().any(|suffix| name.to_string().ends_with(suffix));
+    let callee = &function.sig.ident;
+    Ok(quote! {
+        #[unsafe(no_mangle)]
+        #[allow(non_snake_case, improper_ctypes_definitions)]
+        unsafe extern "C" fn #name(#(#values: <#types as crate::edge::FromC>::C),*) -> u32 {
+            crate::edge::enter(stringify!(#name), || #callee(#(
+                // SAFETY: the application passes what the API asks for, and the callee, which is
+                // generic over lifetimes, cannot keep a borrow past the call.
+                unsafe {
+                    let place = crate::edge::Parameter { name: #names, per_thread: #per_thread };
+                    <#types as crate::edge::FromC>::from_c(#values, place)
+                }
+            ),*))
+        }
+    })
 }
 
 fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
