@@ -1,16 +1,9 @@
 // mad and fma, and the routines that stand in for a fused multiply-add instruction.
 #include "real.h"
+#include "odd.h"
 #include "representation.h"
 
-#for T in float double, U = unsigned(T)
-// a + b, with an inexact sum rounded to whichever neighbour has its last bit set. Rounding that
-// again, to two or more bits fewer, gives the same as rounding the exact sum.
-INLINE $T sum_to_odd($T a, $T b) {
-    Wide_$T sum = exact_sum(a, b);
-    $U toward_zero = as_$U(sum.high) - (is_negative(sum.high) != is_negative(sum.low));
-    return ABS(sum.low) > 0 ? as_$T(toward_zero | 1) : sum.high;
-}
-
+#for T in float double
 BUILTIN $T mad($T a, $T b, $T c) { return mul_add(a, b, c); }
 BUILTIN $T fma($T a, $T b, $T c) { return __builtin_elementwise_fma(a, b, c); }
 #endfor
