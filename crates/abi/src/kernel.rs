@@ -21,6 +21,11 @@ pub struct Kernel {
     /// local memory, and asks for no local id, local size, group id or number of groups.
     pub sees_groups: bool,
     pub prints: bool,
+    /// For PTX: the bytes at the start of the last argument's memory that the kernel keeps its own
+    /// shared variables in. Dynamic shared memory follows them.
+    pub static_shared_bytes: u32,
+    /// Known only for PTX.
+    pub pace: Pace,
 }
 
 /// The sizes that a kernel may require. None depends on the processor's vectors.
@@ -79,4 +84,15 @@ pub enum ImageAccess {
     ReadOnly,
     WriteOnly,
     ReadWrite,
+}
+
+/// What decides how long a work-item runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pace {
+    /// It has no loop.
+    #[default]
+    Fixed,
+    Looping,
+    /// It may loop until the time, or memory that others write, has changed.
+    Waiting,
 }
