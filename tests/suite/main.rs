@@ -6,5 +6,8 @@ mod builtins;
 mod clients;
 mod command;
 mod first_kernel;
+mod generic;
 mod hazards;
+mod partial_groups;
 mod source;
+mod variables;

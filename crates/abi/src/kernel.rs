@@ -13,6 +13,10 @@ pub struct Kernel {
     pub required_local_size: Option<[u32; 3]>,
     /// One of [`SUB_GROUP_SIZES`].
     pub required_sub_group_size: Option<u32>,
+    /// The kernel's own limit on the size of a group.
+    pub max_group_items: Option<u32>,
+    /// Whether the local size need not divide the global size.
+    pub allows_partial_groups: bool,
     /// The local variables that the kernel reaches, with padding. Native code keeps them in scratch.
     pub local_bytes: u64,
     /// The private variables of one work-item that cannot live in registers.

@@ -20,6 +20,10 @@ pub const KERNEL_STACK_BYTES: usize = 8 << 20;
 pub const MAX_GROUP_ITEMS: u64 = 4096;
 
 /// Dimensions past `dimensions` have offset 0 and sizes 1.
+///
+/// A global id is always `global_offset + group id * local_size + local id`. So the partial groups
+/// at the ends of a range run with a launch of their own, in which those two fields differ from what
+/// was enqueued.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Launch {
@@ -32,6 +36,21 @@ pub struct Launch {
     pub serve: Serve,
     /// Has a meaning only to `serve`.
     pub host: u64,
+    /// The address of the program's [`Variables`](crate::Variables).
+    pub variables: u64,
+    pub enqueued_offset: [u64; 3],
+    pub enqueued_local_size: [u64; 3],
+    /// Holds the running thread's stack, argument block, local memory and scratch, and no buffer.
+    pub thread_memory: Span,
+    /// Holds the entry point's `local`, and the address just past it.
+    pub local_memory: Span,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: u64,
+    pub size: u64,
 }
 
 /// Serves `printf`. `values` is aligned to 8 and holds a `u64` count, then for each value a `u64`

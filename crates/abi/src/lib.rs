@@ -13,6 +13,7 @@ mod language;
 mod launch;
 mod request;
 mod target;
+mod variables;
 mod variant;
 
 pub use image::*;
@@ -21,4 +22,5 @@ pub use language::*;
 pub use launch::*;
 pub use request::*;
 pub use target::*;
+pub use variables::*;
 pub use variant::*;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Image, Kernel, Target, Variant};
+use crate::{Image, Kernel, Target, Variables, Variant};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -75,6 +75,8 @@ pub struct Program {
     /// LLVM bitcode for `spir64`, without the builtins. Options that affect code are inside it.
     pub portable: Bytes,
     pub kernels: Vec<Kernel>,
+    /// Only an executable has any.
+    pub variables: Variables,
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -11,6 +11,8 @@ pub struct Variant {
     /// In each dimension, the global offset plus the global size is at most [`NARROW_ID_LIMIT`].
     pub narrow_ids: bool,
     pub zero_offset: bool,
+    /// The groups have the size that was enqueued.
+    pub whole_groups: bool,
     /// No two buffer or image arguments overlap.
     pub disjoint_buffers: bool,
     /// All memory that the kernel can reach lies in objects of at most [`SMALL_BUFFER_LIMIT`] bytes.

@@ -13,12 +13,14 @@ mod settings;
 mod spread;
 mod topology;
 mod transfer;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
+use heddle_abi::Variables;
 use heddle_runtime::{
     Allocation, Command, Description, Device, DeviceKernel, Domain, Error, KernelSource, Task,
     uuid_of,
@@ -97,6 +99,10 @@ impl Device for Cpu {
 
     unsafe fn borrow(&self, start: NonNull<u8>, _: usize) -> Result<Box<dyn Allocation>, Error> {
         Ok(memory::borrow(start))
+    }
+
+    fn load_variables(&self, variables: &Variables) -> Result<Box<dyn Allocation>, Error> {
+        variables::load(variables).ok_or(Error::OutOfMemory { bytes: variables.size as usize })
     }
 
     fn kernel(&self, source: KernelSource) -> Box<dyn DeviceKernel> {

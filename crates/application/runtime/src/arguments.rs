@@ -162,6 +162,9 @@ impl Arguments {
                 }
             }
         }
+        // An argument may point to a variable.
+        memories.extend(kernel.variables().cloned());
+        let variables = kernel.variables().map_or(0, Memory::address);
         memories.sort_unstable_by_key(Memory::address);
         facts.disjoint = memories.is_sorted_by(|a, b| a.address() + a.size() as u64 <= b.address());
         facts.largest_bytes = memories.iter().map(Memory::size).max().unwrap_or(0);
@@ -182,6 +185,7 @@ impl Arguments {
             global,
             local,
             local_bytes,
+            variables,
             block,
             memories,
             is_unpredictable: false,

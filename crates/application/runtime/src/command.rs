@@ -174,7 +174,7 @@ impl Pattern {
 }
 
 /// The work-items of a launch. Unused dimensions have offset 0 and sizes 1. No size is 0, and a
-/// local size divides the global one.
+/// local size divides the global one unless the kernel allows partial groups.
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
     pub dimensions: u32,
@@ -192,6 +192,7 @@ pub struct Launch {
     pub(crate) global: [u64; 3],
     pub(crate) local: [u64; 3],
     pub(crate) local_bytes: u64,
+    pub(crate) variables: u64,
     pub(crate) block: SmallVec<[u8; 96]>,
     pub(crate) memories: SmallVec<[Memory; 4]>,
     /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
@@ -226,12 +227,17 @@ impl Launch {
         self.local_bytes
     }
 
+    /// The address of the program's variables, or 0.
+    pub fn variables(&self) -> u64 {
+        self.variables
+    }
+
     /// The argument block, not yet aligned.
     pub fn arguments(&self) -> &[u8] {
         &self.block
     }
 
-    /// The memory that the arguments name.
+    /// The memory that the arguments name, and the program's variables.
     pub fn memories(&self) -> &[Memory] {
         &self.memories
     }

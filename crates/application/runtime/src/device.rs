@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use heddle_abi::Variables;
+
 use crate::{ArgumentFacts, Command, Error, Grid, KernelSource, Task};
 
 /// Devices last as long as the process. All that reaches one has been validated.
@@ -18,6 +20,9 @@ pub trait Device: Send + Sync {
     /// # Safety
     /// The bytes stay valid until the allocation is dropped.
     unsafe fn borrow(&self, start: NonNull<u8>, size: usize) -> Result<Box<dyn Allocation>, Error>;
+
+    /// Makes a program's block of variables, with their first values.
+    fn load_variables(&self, variables: &Variables) -> Result<Box<dyn Allocation>, Error>;
 
     /// Is called for every kernel of a program, so it should leave real work for the first launch.
     fn kernel(&self, source: KernelSource) -> Box<dyn DeviceKernel>;

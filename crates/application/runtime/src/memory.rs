@@ -47,7 +47,7 @@ impl Memory {
         Self::new(self.address() + offset as u64, size, backing)
     }
 
-    fn owning(allocation: Box<dyn Allocation>, size: usize) -> Self {
+    pub(crate) fn owning(allocation: Box<dyn Allocation>, size: usize) -> Self {
         Self::new(allocation.address(), size, Backing::Own(allocation))
     }
 

@@ -1,11 +1,12 @@
 //! Programs and their kernels. Building stops at portable code; native code waits for a launch.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heddle_abi::{self as abi, Bytes, Failure, Header, Product, ProgramKind, Request};
 use heddle_compile_client::Client;
 
-use crate::{Binary, BuildError, Device, DeviceKernel, log};
+use crate::{Binary, BuildError, Device, DeviceKernel, Memory, log};
 
 #[derive(Clone)]
 pub struct Program(Arc<Built>);
@@ -14,6 +15,9 @@ struct Built {
     binary: Binary,
     log: String,
     kernels: Vec<Kernel>,
+    variables: Option<Memory>,
+    /// The offset and size of each variable, by name.
+    places: BTreeMap<String, (usize, usize)>,
 }
 
 impl Program {
@@ -28,7 +32,7 @@ impl Program {
         let source = Bytes::from(source);
         let request = Request::Compile { source, options: options.to_vec(), headers, kind };
         let (program, log) = build(&request)?;
-        Ok(Self::new(device, Binary::of(&program, options), program.kernels, log))
+        Self::new(device, Binary::of(&program, options), program, log)
     }
 
     /// Links objects and libraries to a library or an executable.
@@ -39,7 +43,7 @@ impl Program {
         kind: ProgramKind,
     ) -> Result<Self, BuildError> {
         let (program, log) = build(&link_request(inputs, options, kind))?;
-        Ok(Self::new(device, Binary::of(&program, options), program.kernels, log))
+        Self::new(device, Binary::of(&program, options), program, log)
     }
 
     /// Makes an executable from a stored binary of any kind.
@@ -54,25 +58,30 @@ impl Program {
             ProgramKind::Executable => binary.clone(),
             ProgramKind::Object | ProgramKind::Library => Binary::of(&program, options),
         };
-        Ok(Self::new(device, binary, program.kernels, log))
+        Self::new(device, binary, program, log)
     }
 
     fn new(
         device: &'static dyn Device,
         binary: Binary,
-        mut descriptions: Vec<abi::Kernel>,
+        program: abi::Program,
         log: String,
-    ) -> Self {
+    ) -> Result<Self, BuildError> {
+        let abi::Program { kernels: mut descriptions, variables: layout, .. } = program;
+        let variables = load_variables(device, &layout)?;
         if binary.kind != ProgramKind::Executable {
             descriptions.clear();
         }
         let kernel = |description| {
             let (description, portable) = (Arc::new(description), binary.portable.clone());
             let source = KernelSource { description: Arc::clone(&description), portable };
-            Kernel(Arc::new(Loaded { device, description, on_device: device.kernel(source) }))
+            let (on_device, variables) = (device.kernel(source), variables.clone());
+            Kernel(Arc::new(Loaded { device, description, on_device, variables }))
         };
         let kernels = descriptions.into_iter().map(kernel).collect();
-        Self(Arc::new(Built { binary, log, kernels }))
+        let place = |it: abi::Variable| (it.name, (it.offset as usize, it.size as usize));
+        let places = layout.list.into_iter().map(place).collect();
+        Ok(Self(Arc::new(Built { binary, log, kernels, variables, places })))
     }
 
     pub fn log(&self) -> &str {
@@ -86,6 +95,36 @@ impl Program {
     /// Only an executable has any.
     pub fn kernels(&self) -> &[Kernel] {
         &self.0.kernels
+    }
+
+    /// The block that holds all variables of an executable, if it has any.
+    pub fn variables(&self) -> Option<&Memory> {
+        self.0.variables.as_ref()
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.0.places.keys().map(String::as_str)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Memory> {
+        let &(offset, size) = self.0.places.get(name)?;
+        Some(self.variables()?.view(offset, size))
+    }
+}
+
+fn load_variables(
+    device: &dyn Device,
+    layout: &abi::Variables,
+) -> Result<Option<Memory>, BuildError> {
+    if layout.size == 0 {
+        return Ok(None);
+    }
+    match device.load_variables(layout) {
+        Ok(block) => Ok(Some(Memory::owning(block, layout.size as usize))),
+        Err(cause) => {
+            let log = format!("error: the program's variables do not fit: {cause}\n");
+            Err(BuildError { failure: Failure::OutOfResources, log })
+        }
     }
 }
 
@@ -104,6 +143,7 @@ struct Loaded {
     device: &'static dyn Device,
     description: Arc<abi::Kernel>,
     on_device: Box<dyn DeviceKernel>,
+    variables: Option<Memory>,
 }
 
 impl Kernel {
@@ -131,6 +171,10 @@ impl Kernel {
 
     pub(crate) fn device(&self) -> &'static dyn Device {
         self.0.device
+    }
+
+    pub(crate) fn variables(&self) -> Option<&Memory> {
+        self.0.variables.as_ref()
     }
 
     pub(crate) fn on_device(&self) -> &dyn DeviceKernel {

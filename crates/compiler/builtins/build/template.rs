@@ -24,7 +24,7 @@ const SETS: &[(&str, &str)] = &[
     ("types", "integers floats"),
     ("vectors", "2 3 4 8 16"),
     ("widths", "_ vectors"),
-    ("writable", "global local private"),
+    ("writable", "global local private generic"),
     ("readable", "writable constant"),
     ("roundings", "_ _rte _rtz _rtp _rtn"),
 ];

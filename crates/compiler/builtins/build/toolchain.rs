@@ -11,7 +11,9 @@ const TARGET: [&str; 3] = ["-cc1", "-triple", "spir64-unknown-unknown"];
 const LANGUAGE: &[&str] = &[
     "-xcl",
     "-cl-std=CL3.0",
-    "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue",
+    "-cl-ext=-__opencl_c_pipes,-__opencl_c_device_enqueue",
+    // Programs without the generic space call the overloads for the named ones.
+    "-D__opencl_c_named_address_space_builtins",
     "-Wall",
     "-Werror",
     // Arithmetic is exactly as written.

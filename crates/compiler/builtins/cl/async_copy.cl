@@ -30,4 +30,6 @@ COPIES($T$N, global, local, stride, 1)
 BUILTIN void prefetch(const global $T$N *from, size_t count) {}
 #endfor
 
-BUILTIN void wait_group_events(int count, event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }
+#for A in private generic
+BUILTIN void wait_group_events(int count, $A event_t *events) { barrier(CLK_LOCAL_MEM_FENCE); }
+#endfor

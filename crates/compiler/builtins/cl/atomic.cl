@@ -50,14 +50,21 @@ BUILTIN float atomic_xchg(volatile $A float *at, float x) {
     BUILTIN R name parameters { return name##_explicit(LIST arguments, memory_order_seq_cst); }
 #define LIST(...) __VA_ARGS__
 
-#for A in global local
-#for F in add sub min max and or xor
-#for T in int uint long ulong
-ORDERED($T, atomic_fetch_$F, (volatile $A atomic_$T *at, $T x), (at, x),
-        return __atomic_fetch_$F(($A $T *)at, x, order))
+#define FETCH_AND(A, T, operation)                                                                 \
+    ORDERED(T, atomic_fetch_##operation, (volatile A atomic_##T *at, T x), (at, x),                \
+            return __atomic_fetch_##operation((A T *)at, x, order))
+
+#for A in global local generic
+#for T in int uint long ulong floats, F in add sub min max
+FETCH_AND($A, $T, $F)
+#endfor
+
+#for T in int uint long ulong, F in and or xor
+FETCH_AND($A, $T, $F)
 #endfor
 
 // An address-sized integer also takes an operand of the other sign.
+#for F in add sub min max and or xor
 ORDERED(ulong, atomic_fetch_$F, (volatile $A atomic_ulong *at, long x), (at, x),
         return atomic_fetch_$F_explicit(at, (ulong)x, order))
 #endfor
@@ -67,7 +74,7 @@ ORDERED(long, atomic_fetch_$F, (volatile $A atomic_long *at, ulong x), (at, x),
         return atomic_fetch_$F_explicit(at, (long)x, order))
 #endfor
 
-#for T in int uint long ulong float double, U = unsigned(T)
+#for T in int uint long ulong floats, U = unsigned(T)
 BUILTIN void atomic_init(volatile $A atomic_$T *at, $T x) { *($A $T *)at = x; }
 
 ORDERED($T, atomic_load, (volatile $A atomic_$T *at), (at),
@@ -76,37 +83,38 @@ ORDERED(void, atomic_store, (volatile $A atomic_$T *at, $T x), (at, x),
         __atomic_store_n(($A $U *)at, as_$U(x), order))
 ORDERED($T, atomic_exchange, (volatile $A atomic_$T *at, $T x), (at, x),
         return as_$T(__atomic_exchange_n(($A $U *)at, as_$U(x), order)))
-
-// The strongest order costs the processor no more than any other, and never fails falsely.
-#for E in writable
-INLINE bool compare_exchange(volatile $A atomic_$T *at, $E $T *expected, $T x) {
-    $U wanted = as_$U(*expected);
-    $U found = __sync_val_compare_and_swap(($A $U *)at, wanted, as_$U(x));
-    if (found != wanted) *expected = as_$T(found);
-    return found == wanted;
-}
-
-#for K in strong weak
-BUILTIN bool atomic_compare_exchange_$K(volatile $A atomic_$T *at, $E $T *expected, $T x) {
-    return compare_exchange(at, expected, x);
-}
-
-BUILTIN bool atomic_compare_exchange_$K_explicit(volatile $A atomic_$T *at, $E $T *expected, $T x,
-                                                 memory_order success, memory_order failure) {
-    return compare_exchange(at, expected, x);
-}
-
-BUILTIN bool atomic_compare_exchange_$K_explicit(volatile $A atomic_$T *at, $E $T *expected, $T x,
-                                                 memory_order success, memory_order failure,
-                                                 memory_scope scope) {
-    return compare_exchange(at, expected, x);
-}
-#endfor
-#endfor
 #endfor
 
 ORDERED(bool, atomic_flag_test_and_set, (volatile $A atomic_flag *at), (at),
         return __atomic_exchange_n(($A int *)at, 1, order))
 ORDERED(void, atomic_flag_clear, (volatile $A atomic_flag *at), (at),
         __atomic_store_n(($A int *)at, 0, order))
+#endfor
+
+// The strongest order costs the processor no more than any other, and never fails falsely. So all
+// forms are the plain one.
+#define COMPARE_EXCHANGE(A, E, T, U)                                                               \
+    BUILTIN bool atomic_compare_exchange_strong(volatile A atomic_##T *at, E T *expected, T x) {   \
+        U wanted = as_##U(*expected);                                                              \
+        U found = __sync_val_compare_and_swap((A U *)at, wanted, as_##U(x));                       \
+        if (found != wanted) *expected = as_##T(found);                                            \
+        return found == wanted;                                                                    \
+    }                                                                                              \
+    AS_PLAIN(weak, A, E, T, )                                                                      \
+    AS_PLAIN(weak_explicit, A, E, T, ORDERS)                                                       \
+    AS_PLAIN(weak_explicit, A, E, T, ORDERS, memory_scope scope)                                   \
+    AS_PLAIN(strong_explicit, A, E, T, ORDERS)                                                     \
+    AS_PLAIN(strong_explicit, A, E, T, ORDERS, memory_scope scope)
+#define ORDERS , memory_order success, memory_order failure
+#define AS_PLAIN(form, A, E, T, ...)                                                               \
+    BUILTIN bool atomic_compare_exchange_##form(volatile A atomic_##T *at, E T *expected,          \
+                                                T x __VA_ARGS__) {                                 \
+        return atomic_compare_exchange_strong(at, expected, x);                                    \
+    }
+
+#for T in int uint long ulong float double, U = unsigned(T)
+#for A in global local, E in global local private
+COMPARE_EXCHANGE($A, $E, $T, $U)
+#endfor
+COMPARE_EXCHANGE(generic, generic, $T, $U)
 #endfor

@@ -100,7 +100,9 @@ INLINE $T$N mul_add($T$N a, $T$N b, $T$N c) {
     }
 #define SPACES_OUT_1(n, R, name, A, P)                                                             \
     BUILTIN R##n name(A##n a, global P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a)                \
-    BUILTIN R##n name(A##n a, local P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a)
+    BUILTIN R##n name(A##n a, local P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a)                 \
+    BUILTIN R##n name(A##n a, generic P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a)
 #define SPACES_OUT_2(n, R, name, A, B, P)                                                          \
     BUILTIN R##n name(A##n a, B##n b, global P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a, b)     \
-    BUILTIN R##n name(A##n a, B##n b, local P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a, b)
+    BUILTIN R##n name(A##n a, B##n b, local P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a, b)      \
+    BUILTIN R##n name(A##n a, B##n b, generic P##n *out) BY_PRIVATE_OUT(R##n, P##n, name, a, b)

@@ -4,6 +4,7 @@
 #for Q in global_id local_id group_id global_size local_size group_count global_offset dimensions
 __attribute__((const)) ulong __heddle_$Q(uint dimension);
 #endfor
+__attribute__((const)) ulong __heddle_enqueued_local_size(uint dimension);
 
 #define QUERY(name, query, past_the_last)                                                          \
     BUILTIN size_t name(uint dimension) {                                                          \
@@ -18,8 +19,7 @@ QUERY(get_global_offset, __heddle_global_offset, 0)
 QUERY(get_global_size, __heddle_global_size, 1)
 QUERY(get_local_size, __heddle_local_size, 1)
 QUERY(get_num_groups, __heddle_group_count, 1)
-// All groups of a launch have one size.
-QUERY(get_enqueued_local_size, __heddle_local_size, 1)
+QUERY(get_enqueued_local_size, __heddle_enqueued_local_size, 1)
 
 BUILTIN uint get_work_dim(void) { return __heddle_dimensions(0); }
 

@@ -14,14 +14,7 @@ const ENTRY: &str = "heddle.entry";
 
 /// One variant of one kernel, for one target. Each method takes it from the start to some stage.
 #[derive(Clone, Copy)]
-pub struct Generation<'a> {
-    pub portable: &'a [u8],
-    pub kernel: &'a str,
-    pub variant: &'a Variant,
-    pub target: Target,
-    /// Whether code and remarks keep their source lines. It costs time, and changes no code.
-    pub source_lines: bool,
-}
+pub struct Generation<'a>(pub Specialization<'a>);
 
 /// The code of one work-item, as the vectorizer receives it.
 pub struct Scalar {
@@ -33,7 +26,7 @@ pub struct Scalar {
 
 impl<'a> Generation<'a> {
     pub fn new(portable: &'a [u8], kernel: &'a str, variant: &'a Variant, target: Target) -> Self {
-        Self { portable, kernel, variant, target, source_lines: false }
+        Self(Specialization { portable, kernel, variant, target, source_lines: false })
     }
 
     /// The whole pipeline.
@@ -51,7 +44,7 @@ impl<'a> Generation<'a> {
 
     pub fn lowered(self) -> Result<Lowered, Error> {
         let Scalar { module, kernel, description, flush_denormals } = self.scalar()?;
-        let (variant, target) = (self.variant, self.target);
+        let Specialization { variant, target, .. } = self.0;
         let job = Job { kernel, description: &description, variant, target };
         let mut lowered = heddle_spmd::lower(module, &job).fail_as(Failure::InvalidProgram)?;
         lowered.module.functions[lowered.entry].name = ENTRY.to_owned();
@@ -62,7 +55,7 @@ impl<'a> Generation<'a> {
     /// Generates and links the code that [`Self::lowered`] gave.
     pub fn image_of(self, lowered: &Lowered) -> Result<Image, Error> {
         let context = Context::new();
-        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
         let mut linker = Linker::default();
         let mut add = |module: &ir::Module, entry: FunctionId| {
             let native = self.native(&context, &machine, module, entry)?;
@@ -71,7 +64,7 @@ impl<'a> Generation<'a> {
         };
         let mut missing = add(&lowered.module, lowered.entry)?;
         while let Some(name) = missing {
-            let routine = llvm::prepare_routine(&context, &name, self.target, module_defining);
+            let routine = llvm::prepare_routine(&context, &name, self.0.target, module_defining);
             let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
             missing = add(&module, entry)?;
         }
@@ -85,21 +78,19 @@ impl<'a> Generation<'a> {
 
     /// LLVM's text for the code that the code generator gets.
     pub fn llvm_of(self, lowered: &Lowered) -> Result<String, Error> {
-        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
         Ok(self.native(&Context::new(), &machine, &lowered.module, lowered.entry)?.to_string())
     }
 
     pub fn assembly_of(self, lowered: &Lowered) -> Result<String, Error> {
         let context = Context::new();
-        let machine = Machine::new(self.target).fail_as(Failure::Compiler)?;
+        let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
         let native = self.native(&context, &machine, &lowered.module, lowered.entry)?;
         machine.assembly(&native).fail_as(Failure::Compiler)
     }
 
     fn prepare(self, context: &Context) -> Result<Prepared<'_>, Error> {
-        let Self { portable, kernel, variant, target, source_lines } = self;
-        let wanted = Specialization { portable, kernel, variant, target, source_lines };
-        llvm::prepare_kernel(context, wanted, module_defining).fail_as(Failure::InvalidBinary)
+        llvm::prepare_kernel(context, self.0, module_defining).fail_as(Failure::InvalidBinary)
     }
 
     fn native<'c>(
@@ -110,12 +101,12 @@ impl<'a> Generation<'a> {
         entry: FunctionId,
     ) -> Result<Module<'c>, Error> {
         let mut native = machine.new_module(context);
-        llvm::emit(module, entry, self.target, &native).fail_as(Failure::Compiler)?;
+        llvm::emit(module, entry, self.0.target, &native).fail_as(Failure::Compiler)?;
         if cfg!(debug_assertions) {
             native.verify().fail_as(Failure::Compiler)?;
         }
         llvm::optimize_vector_code(&mut native, machine).fail_as(Failure::Compiler)?;
-        llvm::prepare_vectors(&native, self.target);
+        llvm::prepare_vectors(&native, self.0.target);
         Ok(native)
     }
 }

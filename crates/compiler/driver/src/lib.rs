@@ -14,7 +14,7 @@ mod program;
 
 pub use error::Error;
 pub use generate::{Generation, Scalar};
-pub use program::{Report, Source, compile, link};
+pub use program::{Report, Source, compile, from_ir, link};
 
 use heddle_abi::{Product, Request, Response};
 

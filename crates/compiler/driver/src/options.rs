@@ -12,6 +12,7 @@ const FOR_CLANG: &[&str] = &[
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-single-precision-constant",
+    "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
     "-w",
 ];
@@ -23,7 +24,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
     "-g",
     "-O0",
     "-O1",
@@ -73,6 +73,11 @@ impl CompileOptions {
                 return Err(invalid(format!("'{word}' is not a compile option")));
             }
         }
+        // Clang does not know 3.1, which only makes optional parts of 3.0 required.
+        if version.eq_ignore_ascii_case("CL3.1") {
+            options.for_clang.push("-D__HEDDLE_OPENCL_C_3_1".into());
+            version = "CL3.0";
+        }
         options.for_clang.push(format!("-cl-std={version}"));
         if !words.iter().any(|word| word == "-Werror") {
             let lenient = ONCE_WARNINGS.iter().map(|warning| format!("-Wno-error={warning}"));
@@ -84,14 +89,7 @@ impl CompileOptions {
 
 fn language_version(name: &str) -> Result<&str, Error> {
     match name.to_ascii_uppercase().as_str() {
-        "CL1.0" | "CL1.1" | "CL1.2" | "CL3.0" => Ok(name),
-        // The specification has these fail the build, rather than be invalid.
-        "CL2.0" | "CL3.1" => Err(Error::new(
-            Failure::InvalidProgram,
-            format!(
-                "the device does not support '-cl-std={name}'; it has CL1.0 to CL1.2 and CL3.0"
-            ),
-        )),
+        "CL1.0" | "CL1.1" | "CL1.2" | "CL2.0" | "CL3.0" | "CL3.1" => Ok(name),
         _ => Err(invalid(format!("'{name}' in '-cl-std={name}' is not a version of OpenCL C"))),
     }
 }

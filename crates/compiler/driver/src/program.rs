@@ -3,8 +3,9 @@
 use std::ffi::CString;
 
 use heddle_abi::{
-    Bytes, ConsultedFile, Failure, Header, LANGUAGE_EXTENSIONS, Program, ProgramKind,
+    Bytes, ConsultedFile, Failure, Header, LANGUAGE_EXTENSIONS, Program, ProgramKind, Variables,
 };
+use heddle_ir as ir;
 use heddle_llvm::{self as llvm, Context, Module};
 
 use crate::error::{Error, FailAs};
@@ -78,7 +79,7 @@ pub fn compile(
         consulted: files.consulted(),
         read_clock: translation.read_clock,
     };
-    let Some(module) = translation.module else {
+    let Some(mut module) = translation.module else {
         return Err(Error { failure: Failure::InvalidProgram, log: String::new() });
     };
 
@@ -86,7 +87,7 @@ pub fn compile(
     if options.flush_denormals {
         llvm::allow_flushing_denormals(&module);
     }
-    finish(&module, kind)
+    finish(&mut module, kind)
 }
 
 fn clang_arguments(source: Source, options: &CompileOptions) -> Result<Vec<CString>, Error> {
@@ -111,17 +112,40 @@ pub fn link(inputs: &[Bytes], options: &[String], kind: ProgramKind) -> Result<P
         let module = Module::from_bitcode(&context, input).fail_as(Failure::InvalidBinary)?;
         linked.link(module).fail_as(Failure::InvalidProgram)?;
     }
-    finish(&linked, kind)
+    finish(&mut linked, kind)
 }
 
-fn finish(module: &Module, kind: ProgramKind) -> Result<Program, Error> {
+/// Links what the front ends for PTX and SPIR-V have made.
+pub fn from_ir(programs: &[ir::Program], kind: ProgramKind) -> Result<Program, Error> {
+    let context = Context::new();
+    let mut linked: Option<Module> = None;
+    for program in programs {
+        let module = Module::new(&context);
+        ir::verify(&program.module).fail_as(Failure::InvalidProgram)?;
+        llvm::emit_portable(program, &module).fail_as(Failure::InvalidProgram)?;
+        module.verify().fail_as(Failure::InvalidProgram)?;
+        // Linking drops the variables that no code uses, though the host may ask for them.
+        match &mut linked {
+            None => linked = Some(module),
+            Some(first) => first.link(module).fail_as(Failure::InvalidProgram)?,
+        }
+    }
+    finish(&mut linked.unwrap_or_else(|| Module::new(&context)), kind)
+}
+
+fn finish(module: &mut Module, kind: ProgramKind) -> Result<Program, Error> {
+    if kind == ProgramKind::Executable {
+        llvm::number_functions(module);
+    }
+    let kernels = llvm::describe_kernels(module).fail_as(Failure::InvalidProgram)?;
+    let mut variables = Variables::default();
     if kind == ProgramKind::Executable {
         let diagnostics = llvm::undefined_symbols(module, heddle_builtins::module_defining);
         if !diagnostics.is_empty() {
             let log = diagnostics.join("\n") + "\n";
             return Err(Error { failure: Failure::InvalidProgram, log });
         }
+        variables = llvm::place_variables(module).fail_as(Failure::InvalidProgram)?;
     }
-    let kernels = llvm::describe_kernels(module).fail_as(Failure::InvalidProgram)?;
-    Ok(Program { kind, portable: module.to_bitcode().into(), kernels })
+    Ok(Program { kind, portable: module.to_bitcode().into(), kernels, variables })
 }

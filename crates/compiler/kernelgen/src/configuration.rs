@@ -66,6 +66,7 @@ impl Configuration {
                 .then(|| range.local_size.map(|it| it as u32)),
             narrow_ids: states() && (0..3).all(is_narrow),
             zero_offset: states() && range.global_offset == [0; 3],
+            whole_groups: true,
             disjoint_buffers: states() && !case.has_aliases(),
             small_buffers: states() && is_small,
             constants: Vec::new(),

@@ -38,6 +38,8 @@ struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
       : TargetTransformInfoImplCRTPBase(layout), unrolling(unrolling) {}
   bool hasBranchDivergence(const Function *) const override { return true; }
   unsigned getFlatAddressSpace() const override { return Generic; }
+  bool isNoopAddrSpaceCast(unsigned, unsigned) const override { return true; }
+  bool hasVolatileVariant(Instruction *, unsigned) const override { return true; }
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &wanted,
                                OptimizationRemarkEmitter *) const override {
     bool array = false, barrier = false;

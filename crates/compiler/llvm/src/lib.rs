@@ -15,7 +15,7 @@ mod program;
 
 pub use clang::{OPENCL_HEADER, SourceFile, SourceFiles, Translation, translate};
 pub use context::Context;
-pub use emit::{EmitError, emit, prepare_vectors};
+pub use emit::{EmitError, emit, emit_portable, prepare_vectors};
 pub use error::Error;
 pub use import::{ImportError, import};
 pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};
@@ -24,5 +24,6 @@ pub use module::Module;
 pub use passes::optimize_vector_code;
 pub use process::on_fatal_error;
 pub use program::{
-    Library, allow_flushing_denormals, describe_kernels, keep_inline_definitions, undefined_symbols,
+    Library, allow_flushing_denormals, describe_kernels, keep_inline_definitions, number_functions,
+    place_variables, undefined_symbols,
 };

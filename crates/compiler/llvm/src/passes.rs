@@ -52,13 +52,16 @@ pub(crate) fn merge_pure_calls(module: &mut Module) -> Result<(), Error> {
     run_on_work_item(module, "function(loop-mssa(licm),early-cse)")
 }
 
+pub(crate) fn infer_spaces(module: &mut Module) -> Result<(), Error> {
+    run_on_work_item(module, "function(infer-address-spaces)")
+}
+
 /// Leaves a reducible graph without switches.
 pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
     let passes = [
         // Fold what the variant has made constant before anything costly sees it.
         "early-cse",
         "simplifycfg",
-        "infer-address-spaces",
         COMBINE,
         "lower-constant-intrinsics",
         "simplifycfg",
@@ -66,6 +69,7 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
         "loop-mssa(loop-rotate,licm)",
         "loop(loop-deletion,loop-unroll-full)",
         "sroa",
+        "infer-address-spaces",
         "early-cse",
         "simplifycfg",
         "gvn<no-pre;no-load-pre>",

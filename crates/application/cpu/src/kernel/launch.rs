@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use heddle_abi::{self as abi, GroupRange};
+use heddle_abi::{self as abi, GroupRange, Span};
 use heddle_runtime::{Error, Launch, now};
 
 use super::code::Code;
+use super::parts::{Part, UnevenCode};
 use super::workspace;
 use crate::arch::KernelCall;
 use crate::grid::Tiling;
@@ -19,33 +20,41 @@ use crate::spread::{BRIEF_NS, Workers};
 const PROBE_FACTOR: u32 = 4;
 
 pub(crate) fn is_brief(launch: &Launch) -> bool {
-    code_of(launch).cost.estimate_ns(items(launch)).is_some_and(|ns| ns <= BRIEF_NS)
+    let items = launch.global().iter().product();
+    let code = launch.code().downcast_ref::<Code>();
+    code.and_then(|code| code.cost.estimate_ns(items)).is_some_and(|ns| ns <= BRIEF_NS)
 }
 
 pub(crate) fn run(launch: &Launch, workers: &Workers) -> Result<(), Error> {
+    let (global, local) = (launch.global(), launch.local());
+    if let Some(code) = launch.code().downcast_ref() {
+        return run_part(launch, code, Part::whole(global, local), workers);
+    }
+    let UnevenCode { whole, partial } =
+        launch.code().downcast_ref().expect("a launch runs on the device that prepared it");
+    Part::all(global, local).try_for_each(|part| {
+        let code = whole.as_ref().filter(|_| part.local_size == local).unwrap_or(partial);
+        run_part(launch, code, part, workers)
+    })
+}
+
+fn run_part(launch: &Launch, code: &Code, part: Part, workers: &Workers) -> Result<(), Error> {
     let record = Record::default();
-    let run = Run::new(launch, workers.threads(), &record);
+    let run = Run::new(launch, code, part, workers.threads(), &record);
     let spent_ns = run.all(workers);
-    if run.code.prints {
+    if code.prints {
         print::flush();
     }
     record.conclude()?;
     let spent_ns = spent_ns.ok_or(Error::OutOfMemory { bytes: run.scratch_bytes })?;
-    run.code.cost.record(items(launch), spent_ns);
+    code.cost.record(part.items(), spent_ns);
     Ok(())
-}
-
-fn code_of(launch: &Launch) -> &Code {
-    launch.code().downcast_ref().expect("a launch runs on the device that prepared it")
-}
-
-fn items(launch: &Launch) -> u64 {
-    launch.global().iter().product()
 }
 
 struct Run<'a> {
     launch: &'a Launch,
     code: &'a Code,
+    part: Part,
     shape: abi::Launch,
     tiling: Tiling,
     scratch_bytes: usize,
@@ -53,29 +62,39 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(launch: &'a Launch, threads: usize, record: &'a Record) -> Self {
-        let (code, global_size, local_size) = (code_of(launch), launch.global(), launch.local());
-        let group_count = [0, 1, 2].map(|axis| global_size[axis] / local_size[axis]);
+    fn new(
+        launch: &'a Launch,
+        code: &'a Code,
+        part: Part,
+        threads: usize,
+        record: &'a Record,
+    ) -> Self {
+        let (global_size, local_size) = (launch.global(), part.local_size);
         let shape = abi::Launch {
             dimensions: launch.dimensions().into(),
-            global_offset: launch.offset(),
+            global_offset: part.global_offset(launch.offset(), launch.local()),
             global_size,
             local_size,
-            group_count,
+            group_count: [0, 1, 2].map(|axis| global_size[axis].div_ceil(launch.local()[axis])),
             print: print::serve,
             serve: services::serve,
             host: record.address(),
+            variables: launch.variables(),
+            enqueued_offset: launch.offset(),
+            enqueued_local_size: launch.local(),
+            thread_memory: Span::default(),
+            local_memory: Span::default(),
         };
         let granule = code.needs.granule.map(|groups| groups.max(1).into());
-        let tiling = Tiling::new(group_count, granule, threads);
+        let tiling = Tiling::new(part.count, granule, threads);
         let scratch_bytes = code.needs.scratch_bytes(local_size.iter().product()) as usize;
-        Self { launch, code, shape, tiling, scratch_bytes, record }
+        Self { launch, code, part, shape, tiling, scratch_bytes, record }
     }
 
     /// Returns the time that all threads spent, or `None` if none had the memory to run.
     fn all(&self, workers: &Workers) -> Option<u64> {
         let units = self.tiling.units();
-        let estimate_ns = self.code.cost.estimate_ns(items(self.launch));
+        let estimate_ns = self.code.cost.estimate_ns(self.part.items());
         if estimate_ns.is_none_or(|ns| ns > BRIEF_NS) {
             return self.spread(workers, 0..units, estimate_ns);
         }
@@ -92,7 +111,7 @@ impl<'a> Run<'a> {
         self.on_this_thread(|run_box| {
             let start = now();
             if units == 1 || threads == 1 {
-                run_box(&GroupRange { start: [0; 3], end: self.shape.group_count });
+                run_box(&GroupRange { start: [0; 3], end: self.part.count });
                 return (units, now() - start);
             }
             let (mut done, mut step) = (0, units.div_ceil(PROBE_FACTOR * threads));
@@ -130,9 +149,10 @@ impl<'a> Run<'a> {
     fn on_this_thread<R>(&self, work: impl FnOnce(&dyn Fn(&GroupRange)) -> R) -> Option<R> {
         let local_bytes = self.launch.local_bytes() as usize;
         workspace::with(self.launch.arguments(), local_bytes, self.scratch_bytes, |parts| {
+            let (thread_memory, local_memory) = (parts.thread_memory, parts.local_memory);
             let call = KernelCall {
                 entry: self.code.entry,
-                launch: &self.shape,
+                launch: &abi::Launch { thread_memory, local_memory, ..self.shape },
                 arguments: parts.arguments,
                 local: parts.local,
                 scratch: parts.scratch,
@@ -144,7 +164,7 @@ impl<'a> Run<'a> {
                     // SAFETY: the workspace has the sizes that this code needs, the code was made
                     // for facts that hold for this launch, and the launch keeps the code and its
                     // buffers alive.
-                    unsafe { call.run(range) }
+                    unsafe { call.run(&self.part.place(range)) }
                 }
             })
         })

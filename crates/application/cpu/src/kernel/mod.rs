@@ -3,14 +3,18 @@
 mod code;
 mod launch;
 mod local_size;
+mod parts;
 mod variants;
 mod workspace;
+
+use std::sync::Arc;
 
 use heddle_abi::{Extent, MAX_GROUP_ITEMS, NARROW_ID_LIMIT, SMALL_BUFFER_LIMIT, Variant};
 use heddle_runtime::{ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared};
 
 use self::code::Code;
 pub(crate) use self::launch::{is_brief, run};
+use self::parts::{Part, UnevenCode};
 use self::variants::Variants;
 use crate::settings::Settings;
 
@@ -37,12 +41,33 @@ impl CpuKernel {
             local_size: Some(local.map(|size| size as u32)),
             narrow_ids: (0..3).all(|axis| last_id(axis) <= NARROW_ID_LIMIT),
             zero_offset: grid.offset == [0; 3],
+            whole_groups: true,
             disjoint_buffers: facts.disjoint,
             small_buffers: facts.largest_bytes as u64 <= SMALL_BUFFER_LIMIT,
             constants: facts.constants.to_vec(),
             extents: grid.global.map(Extent::of),
             lowering: self.settings.lowering,
         }
+    }
+
+    /// Code that is right for `facts`, in groups of at most `items` work-items.
+    fn code_for(&self, facts: &Variant, items: u64) -> Result<Arc<Code>, Error> {
+        let kernel = self.source.description();
+        let code = self.variants.find_or_make(facts, kernel.sees_groups, |variant| {
+            Code::load(&self.source.generate(variant, self.settings.target)?, kernel.prints)
+        })?;
+        let scratch = code.needs.scratch_bytes(items);
+        if scratch > MAX_SCRATCH_BYTES {
+            return Err(self.too_much(format!(
+                "{scratch} bytes of private and local memory for a group, \
+                 and the limit is {MAX_SCRATCH_BYTES}"
+            )));
+        }
+        Ok(code)
+    }
+
+    fn too_much(&self, what: String) -> Error {
+        Error::OutOfResources(format!("kernel {} needs {what}", self.source.description().name))
     }
 }
 
@@ -56,6 +81,7 @@ impl DeviceKernel for CpuKernel {
             (None, _) => MAX_GROUP_ITEMS,
         }
         .min(MAX_GROUP_ITEMS)
+        .min(kernel.max_group_items.map_or(u64::MAX, u64::from))
     }
 
     fn preferred_multiple(&self) -> u64 {
@@ -74,21 +100,19 @@ impl DeviceKernel for CpuKernel {
             None => self.choose_local_size(grid.global),
         };
         let items = local.into_iter().fold(1, u64::saturating_mul);
-        let too_much = |what| Error::OutOfResources(format!("kernel {} needs {what}", kernel.name));
         if items > MAX_GROUP_ITEMS {
-            return Err(too_much(format!("groups of {items}, and the limit is {MAX_GROUP_ITEMS}")));
+            return Err(
+                self.too_much(format!("groups of {items}, and the limit is {MAX_GROUP_ITEMS}"))
+            );
         }
         let exact = self.exact_variant(grid, local, facts);
-        let code = self.variants.find_or_make(&exact, kernel.sees_groups, |variant| {
-            Code::load(&self.source.generate(variant, self.settings.target)?, kernel.prints)
-        })?;
-        let scratch = code.needs.scratch_bytes(items);
-        if scratch > MAX_SCRATCH_BYTES {
-            return Err(too_much(format!(
-                "{scratch} bytes of private and local memory for a group, \
-                 and the limit is {MAX_SCRATCH_BYTES}"
-            )));
+        if (0..3).all(|axis| grid.global[axis].is_multiple_of(local[axis])) {
+            return Ok(Prepared { code: self.code_for(&exact, items)?, local });
         }
-        Ok(Prepared { code, local })
+        let has_whole = Part::whole(grid.global, local).items() > 0;
+        let whole = has_whole.then(|| self.code_for(&exact, items)).transpose()?;
+        let loose = Variant { local_size: None, zero_offset: false, whole_groups: false, ..exact };
+        let partial = self.code_for(&loose, items)?;
+        Ok(Prepared { code: Arc::new(UnevenCode { whole, partial }), local })
     }
 }

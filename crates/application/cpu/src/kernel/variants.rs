@@ -86,6 +86,7 @@ fn is_right_for(code: &Variant, launch: &Variant) -> bool {
         local_size,
         narrow_ids,
         zero_offset,
+        whole_groups,
         disjoint_buffers,
         small_buffers,
         constants,
@@ -95,6 +96,7 @@ fn is_right_for(code: &Variant, launch: &Variant) -> bool {
     (local_size.is_none() || *local_size == launch.local_size)
         && (!narrow_ids || launch.narrow_ids)
         && (!zero_offset || launch.zero_offset)
+        && (!whole_groups || launch.whole_groups)
         && (!disjoint_buffers || launch.disjoint_buffers)
         && (!small_buffers || launch.small_buffers)
         && constants.iter().all(|constant| launch.constants.contains(constant))
@@ -129,14 +131,16 @@ mod tests {
                 local_size: Some([random.u32(1..8), 1, 1]),
                 narrow_ids: random.bool(),
                 zero_offset: random.bool(),
+                whole_groups: random.bool(),
                 disjoint_buffers: random.bool(),
                 small_buffers: random.bool(),
                 constants: vec![(0, random.u32(0..3))],
                 ..Variant::default()
             };
             let code = code_for(&variants, &launch);
-            let flags =
-                |v: &Variant| [v.narrow_ids, v.zero_offset, v.disjoint_buffers, v.small_buffers];
+            let flags = |v: &Variant| {
+                [v.narrow_ids, v.zero_offset, v.whole_groups, v.disjoint_buffers, v.small_buffers]
+            };
             assert!(
                 flags(&code)
                     .into_iter()

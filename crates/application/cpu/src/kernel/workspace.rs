@@ -1,17 +1,19 @@
 //! The memory that a thread needs to run kernels: a stack, the arguments, local memory and scratch.
 //!
 //! The application's threads run kernels too, and may have tiny stacks, so no kernel runs on a
-//! thread's own.
+//! thread's own. All is one mapping, by which a kernel tells these spaces from global memory.
 
 use std::cell::Cell;
 use std::ptr;
 
-use heddle_abi::{KERNEL_STACK_BYTES, MEMORY_ALIGN, MEMORY_SLACK};
+use heddle_abi::{KERNEL_STACK_BYTES, MEMORY_ALIGN, MEMORY_SLACK, Span};
 use rustix::mm::MprotectFlags;
 
 use crate::mapping::Mapping;
 
 const GUARD_BYTES: usize = 1 << 20;
+/// The stack ends here, and the data begins.
+const DATA_AT: usize = GUARD_BYTES + KERNEL_STACK_BYTES;
 /// Enough for most kernels. Only the pages that are touched cost anything.
 const USUAL_BYTES: usize = 1 << 20;
 /// A thread keeps no more than this between launches.
@@ -21,10 +23,7 @@ thread_local! {
     static KEPT: Cell<Option<Workspace>> = const { Cell::new(None) };
 }
 
-struct Workspace {
-    stack: Mapping,
-    data: Mapping,
-}
+struct Workspace(Mapping);
 
 /// The parts of a workspace, for one launch.
 pub(super) struct Parts {
@@ -32,6 +31,8 @@ pub(super) struct Parts {
     pub(super) arguments: *const u8,
     pub(super) local: *mut u8,
     pub(super) scratch: *mut u8,
+    pub(super) thread_memory: Span,
+    pub(super) local_memory: Span,
 }
 
 /// Returns `None` if there is not enough memory.
@@ -49,17 +50,20 @@ pub(super) fn with<R>(
     // A thread that is ending has no thread-local storage, and makes a workspace for each launch.
     let kept = KEPT.try_with(Cell::take).ok().flatten();
     let workspace =
-        kept.filter(|kept| kept.data.size() >= size).or_else(|| Workspace::new(size))?;
-    let data = workspace.data.start();
+        kept.filter(|kept| kept.data_bytes() >= size).or_else(|| Workspace::new(size))?;
+    let data = workspace.0.start().wrapping_add(DATA_AT);
     // SAFETY: the data is this thread's alone, and begins with room for the arguments.
     unsafe { ptr::copy_nonoverlapping(arguments.as_ptr(), data, arguments.len()) };
+    let span = |start: *mut u8, size: usize| Span { start: start.addr() as u64, size: size as u64 };
     let result = work(Parts {
-        stack_top: workspace.stack.start().wrapping_add(workspace.stack.size()),
+        stack_top: data,
         arguments: data,
         local: data.wrapping_add(local_at),
         scratch: data.wrapping_add(scratch_at),
+        thread_memory: span(workspace.0.start(), workspace.0.size()),
+        local_memory: span(data.wrapping_add(local_at), local_bytes + 1),
     });
-    if workspace.data.size() <= KEPT_BYTES {
+    if workspace.data_bytes() <= KEPT_BYTES {
         let _ = KEPT.try_with(|kept| kept.set(Some(workspace)));
     }
     Some(result)
@@ -67,12 +71,15 @@ pub(super) fn with<R>(
 
 impl Workspace {
     fn new(data_bytes: usize) -> Option<Self> {
-        let mut stack = Mapping::sparse(GUARD_BYTES + KERNEL_STACK_BYTES)?;
-        stack.protect(0..GUARD_BYTES, MprotectFlags::empty())?;
-        let data = match data_bytes {
-            ..=USUAL_BYTES => Mapping::sparse(USUAL_BYTES)?,
-            _ => Mapping::huge(data_bytes.next_multiple_of(USUAL_BYTES))?,
+        let mut mapping = match data_bytes {
+            ..=USUAL_BYTES => Mapping::sparse(DATA_AT + USUAL_BYTES)?,
+            _ => Mapping::huge(DATA_AT + data_bytes.next_multiple_of(USUAL_BYTES))?,
         };
-        Some(Self { stack, data })
+        mapping.protect(0..GUARD_BYTES, MprotectFlags::empty())?;
+        Some(Self(mapping))
+    }
+
+    fn data_bytes(&self) -> usize {
+        self.0.size() - DATA_AT
     }
 }

@@ -116,6 +116,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
             out.put(facts.vector_bytes as usize / size_of::<f32>())
         }
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => out.put_bool(true),
         CL_DEVICE_EXECUTION_CAPABILITIES => out.put(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => out.put(queue::SUPPORTED_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => out.put(1_usize),
@@ -137,8 +138,11 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => out.put(CL_READ_WRITE_CACHE),
         CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => out.put(facts.cache_bytes),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => out.put(facts.cache_line_bytes),
-        // Constant memory is ordinary memory. These are sizes that programs can plan around.
+        // Constants and variables are ordinary memory. These are sizes that programs can plan around.
         CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => out.put(facts.max_allocation_bytes.min(64 << 20)),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            out.put(facts.max_allocation_bytes.min(256 << 20) as usize)
+        }
         CL_DEVICE_MAX_CONSTANT_ARGS => out.put(64_u32),
         CL_DEVICE_LOCAL_MEM_TYPE => out.put(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => out.put(facts.local_bytes),
@@ -167,9 +171,9 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
 /// The answers that the specification gives for optional features that a device lacks.
 fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
     match param_name {
-        CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.put_bool(false),
+        CL_DEVICE_PIPE_SUPPORT | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => {
+            out.put_bool(false)
+        }
         CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
@@ -181,9 +185,6 @@ fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
         CL_DEVICE_SVM_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put(0_u64),
-        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            out.put(0_usize)
-        }
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
             out.put_slice::<u8>(&[])

@@ -162,9 +162,11 @@ fn check_group(
         "local_work_size {local:?} has {items} work-items, but must have from 1 to {limit}"
     );
     require!(
-        (0..3).all(|side| global[side].is_multiple_of(local[side])),
+        kernel.description().allows_partial_groups
+            || (0..3).all(|side| global[side].is_multiple_of(local[side])),
         CL_INVALID_WORK_GROUP_SIZE,
-        "local_work_size {local:?} does not divide global_work_size {global:?}"
+        "local_work_size {local:?} does not divide global_work_size {global:?}, as it must \
+         before -cl-std=CL2.0 and with -cl-uniform-work-group-size"
     );
     Ok(())
 }

@@ -64,7 +64,12 @@ fn build_info(
             Some(ProgramKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
             Some(ProgramKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => out.put(0_usize),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            out.put(match &lock(&program.builds)[device].progress {
+                Progress::Built(built) => built.variables().map_or(0, |block| block.size()),
+                _ => 0,
+            })
+        }
         _ => unknown_query(param_name),
     }
 }

@@ -41,6 +41,10 @@ impl Device for Model {
         Err(Error::OutOfMemory { bytes })
     }
 
+    fn load_variables(&self, _: &heddle_abi::Variables) -> Result<Box<dyn Allocation>, Error> {
+        unreachable!("no scenario builds a program")
+    }
+
     fn kernel(&self, _: KernelSource) -> Box<dyn DeviceKernel> {
         unreachable!("no scenario builds a program")
     }

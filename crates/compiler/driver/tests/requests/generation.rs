@@ -150,3 +150,18 @@ fn frames_beyond_the_stack_are_refused() {
     let error = generate(source, "", disjoint(), |generation| generation.image()).unwrap_err();
     assert_eq!(error.failure, Failure::OutOfResources, "{error}");
 }
+
+#[test]
+fn generic_pointers_of_evident_origin_leave_no_trace() {
+    let source = "static int sum(const int *a, volatile int *b) {
+        return to_local(a) ? -1 : *a + *b + (to_private((int *)b) != 0);
+    }
+    kernel void k(global int *o, local float *l) {
+        int own = o[1], *both[2] = {o, o + 2};
+        for (int i = 0; i < 2; i++) vstore2((int2)(fract(l[1], l)), 1, both[i]);
+        *o = sum(o, &own);
+    }";
+    let text = generate(source, "-cl-std=CL2.0", disjoint(), |it| it.scalar().unwrap().module);
+    let text = text.to_string();
+    assert!(!text.contains("generic*") && !text.contains("launch"), "{text}");
+}

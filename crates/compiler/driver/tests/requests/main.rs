@@ -2,6 +2,7 @@
 
 mod descriptions;
 mod files;
+mod front_ends;
 mod generation;
 mod linking;
 mod options;

@@ -42,7 +42,26 @@ fn a_bad_option_is_named() {
     {
         assert_fails(build("", option), Failure::InvalidOptions, option);
     }
-    assert_fails(build("", "-cl-std=CL2.0"), Failure::InvalidProgram, "CL2.0");
+}
+
+#[test]
+fn each_version_of_the_language_names_itself() {
+    for (name, number) in [("1.2", "1_2"), ("2.0", "2_0"), ("3.0", "3_0"), ("3.1", "3_1")] {
+        let condition = format!("__OPENCL_C_VERSION__ == CL_VERSION_{number}");
+        assert!(holds(&condition, &format!("-cl-std=CL{name}")), "{name}");
+    }
+}
+
+#[test]
+fn pipes_and_enqueueing_from_the_device_are_refused_by_name() {
+    let pipe = "kernel void k(read_only pipe int p, global int *o) { read_pipe(p, o); }";
+    let idle_pipe = "kernel void k(read_only pipe int p) {}";
+    let enqueue = "kernel void k(global int *o) {
+        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{ *o = 1; });
+    }";
+    for (source, cause) in [(pipe, "pipes"), (idle_pipe, "pipes"), (enqueue, "from the device")] {
+        assert_fails(build(source, "-cl-std=CL2.0"), Failure::InvalidProgram, cause);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use heddle_abi::Target;
 use heddle_ir::{Binary, Cast, Compare, Flags, InstData, Ternary, Unary};
 
+use super::Form;
 use super::function::Emitter;
 use crate::handle::{FloatPredicate, FloatPredicate::*, IntPredicate::*, Opcode::*, Value};
 
@@ -69,6 +70,8 @@ impl<'m> Emitter<'_, '_, 'm> {
             Binary::FSub => plain(LLVMFSub),
             Binary::FMul => plain(LLVMFMul),
             Binary::FDiv => plain(LLVMFDiv),
+            Binary::FMin if self.form == Form::Portable => call("minnum"),
+            Binary::FMax if self.form == Form::Portable => call("maxnum"),
             Binary::FMin => self.extremum(LLVMRealOLT, a, b, inst.flags),
             Binary::FMax => self.extremum(LLVMRealOGT, a, b, inst.flags),
             Binary::CopySign => call("copysign"),
@@ -94,8 +97,9 @@ impl<'m> Emitter<'_, '_, 'm> {
 
     pub(super) fn ternary(&self, op: Ternary, inst: &InstData) -> Value<'m> {
         let args @ [a, b, c] = self.args(inst);
-        let can_fuse = self.target >= Target::Avx2 && a.ty().element_bits() != Some(16);
+        let can_fuse = self.form.reaches(Target::Avx2) && a.ty().element_bits() != Some(16);
         let name = match op {
+            Ternary::MulAdd if self.form == Form::Portable => "fmuladd",
             Ternary::MulAdd if !can_fuse => {
                 let product = self.b.binary(LLVMFMul, a, b).with_flags(inst.flags);
                 return self.b.binary(LLVMFAdd, product, c).with_flags(inst.flags);
@@ -144,7 +148,8 @@ impl<'m> Emitter<'_, '_, 'm> {
             Cast::FToU => LLVMFPToUI,
             Cast::SToF => LLVMSIToFP,
             Cast::UToF => LLVMUIToFP,
-            Cast::Bits | Cast::Space => LLVMBitCast,
+            Cast::Bits => LLVMBitCast,
+            Cast::Space => return self.b.cast_space(a, to),
             Cast::PtrToInt => LLVMPtrToInt,
             Cast::IntToPtr => LLVMIntToPtr,
         };

@@ -1,5 +1,6 @@
 //! Integer division that cannot trap, and that stays in vector registers.
 
+use super::Form;
 use super::function::Emitter;
 use crate::handle::{IntPredicate::LLVMIntEQ, Opcode, Opcode::*, Value};
 
@@ -8,7 +9,8 @@ impl<'m> Emitter<'_, '_, 'm> {
     pub(super) fn divide(&self, opcode: Opcode, a: Value<'m>, b: Value<'m>) -> Value<'m> {
         let is_signed = matches!(opcode, LLVMSDiv | LLVMSRem);
         let bits = a.ty().element_bits().expect("integers");
-        if is_safe_constant(b, is_signed) {
+        // Portable code is guarded later, as Clang's is, unless the builder would fold it now.
+        if is_safe_constant(b, is_signed) || (self.form == Form::Portable && !b.is_constant()) {
             return self.b.binary(opcode, a, b);
         }
         if a.ty().is_vector() && bits <= 32 {

@@ -1,12 +1,11 @@
 //! Walks a function: its graph of blocks, the blocks nested in instructions, and calls.
 
 use cranelift_entity::SecondaryMap;
-use heddle_abi::Target;
 use heddle_ir::{self as ir, Cfg, Definition, Edge, Hint, InstData, Op, Slot, Terminator};
 use rustc_hash::FxHashMap;
 
 use super::symbols::Symbols;
-use super::{EmitError, lower_signature, lower_type};
+use super::{EmitError, Form};
 use crate::handle::{Block, Builder, Type, Value};
 
 /// The weights that `__builtin_expect` gives to the expected side of a branch and to the other.
@@ -15,7 +14,7 @@ const WEIGHTS: [i64; 2] = [2000, 1];
 pub struct Emitter<'s, 'a, 'm> {
     symbols: &'s mut Symbols<'a, 'm>,
     pub(super) source: &'a ir::Function,
-    pub(super) target: Target,
+    pub(super) form: Form,
     pub(super) b: Builder<'m>,
     /// Stack space through which loops reach the lanes of vectors, by type and role.
     pub(super) lane_buffers: FxHashMap<(Type<'m>, super::lanes::Role), Value<'m>>,
@@ -27,13 +26,12 @@ pub struct Emitter<'s, 'a, 'm> {
 impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
     pub fn run(
         symbols: &'s mut Symbols<'a, 'm>,
-        target: Target,
         source: &'a ir::Function,
         function: Value<'m>,
     ) -> Result<(), EmitError> {
-        let b = Builder::new(symbols.unit, function);
+        let (b, form) = (Builder::new(symbols.unit, function), symbols.form);
         let (lane_buffers, values, blocks, slots) = Default::default();
-        let mut this = Self { symbols, source, target, b, lane_buffers, values, blocks, slots };
+        let mut this = Self { symbols, source, form, b, lane_buffers, values, blocks, slots };
         let cfg = Cfg::new(source);
         let order = cfg.reverse_post_order();
         let start = this.b.add_block();
@@ -57,7 +55,7 @@ impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
     }
 
     pub(super) fn ty(&self, value: ir::Value) -> Type<'m> {
-        lower_type(self.b.unit, self.source.ty(value))
+        self.form.ty(self.b.unit, self.source.ty(value))
     }
 
     pub(super) fn value(&self, value: ir::Value) -> Value<'m> {
@@ -143,6 +141,9 @@ impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
         let source = self.source;
         for &inst in &source[block].insts {
             let inst = &source[inst];
+            if let Some(lines) = &self.symbols.lines {
+                lines.point(&self.b, inst.location.file, inst.location.line);
+            }
             match inst.op {
                 Op::If { then, otherwise, hint } => {
                     self.nested_if(inst, [then, otherwise], hint)?
@@ -220,12 +221,16 @@ impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
             Op::Reduce(op) => self.reduce(op, inst)?,
             Op::SlotAddress(slot) => self.slot(slot),
             Op::GlobalAddress(global) => self.symbols.global(global),
-            Op::FunctionAddress(function) => self.symbols.function(function),
+            Op::FunctionAddress(function) => {
+                let function = self.symbols.function(function);
+                self.b.cast_space(function, self.ty(inst.results[0]))
+            }
             Op::Call(function) => {
                 let callee = self.symbols.function(function);
-                self.call(callee, &inst.args, &inst.results)
+                self.call(callee, &inst.args, &inst.results).match_callee()
             }
             Op::CallIndirect => self.call(self.value(inst.args[0]), &inst.args[1..], &inst.results),
+            Op::Query(..) | Op::Barrier | Op::Print => self.work_item_operation(inst)?,
             _ => match self.memory(inst)? {
                 Some(result) => result,
                 None => return Ok(()),
@@ -250,6 +255,6 @@ impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
 
     fn call(&self, callee: Value<'m>, args: &[ir::Value], results: &[ir::Value]) -> Value<'m> {
         let (params, returns) = (self.source.types(args), self.source.types(results));
-        self.b.call(lower_signature(self.b.unit, &params, &returns), callee, &self.values(args))
+        self.b.call(self.form.signature(self.b.unit, &params, &returns), callee, &self.values(args))
     }
 }

@@ -53,7 +53,7 @@ impl<'m> Emitter<'_, '_, 'm> {
             (Some(32 | 64), false, Some(_)) | (Some(8 | 16), true, _) => Target::Avx512,
             _ => return false,
         };
-        lanes > 1 && transfer.access.is_plain() && self.target >= needs
+        lanes > 1 && transfer.access.is_plain() && self.form.reaches(needs)
     }
 
     fn masked_instruction(&self, transfer: Transfer<'m>) -> Option<Value<'m>> {

@@ -1,4 +1,4 @@
-//! Turns Heddle's IR into LLVM IR for x86-64.
+//! Turns Heddle's IR into LLVM IR: the vectorizer's for x86-64, and a front end's for `spir64`.
 //!
 //! Vectors keep their width, however many registers that takes; LLVM splits them. Where the IR
 //! promises more than LLVM does (division that cannot trap, undefined values that are not poison,
@@ -13,16 +13,19 @@ mod mask_webs;
 mod masked;
 mod masks;
 mod memory;
+mod portable;
 mod symbols;
 mod vector;
+mod work_item;
 
 use heddle_abi::{MEMORY_ALIGN, Target};
-use heddle_ir::{self as ir, FunctionId, Scalar};
+use heddle_ir::{self as ir, FunctionId, Scalar, Space};
 
 use crate::Module;
-use crate::handle::{Type, Unit, Value};
+use crate::handle::{Type, Unit, Value, space};
 use function::Emitter;
 pub use masks::prepare_vectors;
+pub use portable::emit_portable;
 use symbols::Symbols;
 
 /// An operation that has no machine code: an earlier pass should have replaced it.
@@ -44,10 +47,10 @@ pub fn emit(
     into: &Module,
 ) -> Result<(), EmitError> {
     let unit = Unit::of(into);
-    let mut symbols = Symbols::new(unit, module, entry);
+    let mut symbols = Symbols::native(unit, module, entry, target);
     describe_entry(unit, symbols.function(entry));
     while let Some((source, function)) = symbols.next_function() {
-        Emitter::run(&mut symbols, target, source, function)?;
+        Emitter::run(&mut symbols, source, function)?;
     }
     Ok(())
 }
@@ -77,23 +80,46 @@ fn describe_entry<'m>(unit: Unit<'m>, entry: Value<'m>) {
     }
 }
 
-fn lower_type(unit: Unit<'_>, ty: ir::Type) -> Type<'_> {
-    let element = match ty.scalar {
-        Scalar::Int(bits) => unit.int(bits.into()),
-        Scalar::F16 | Scalar::F32 | Scalar::F64 => unit.float(ty.element_bits()),
-        Scalar::Ptr(_) => unit.pointer(),
-    };
-    element.with_lanes(ty.lanes())
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// For the code generator. All pointers have one type.
+    Native(Target),
+    /// For the passes that optimize one work-item, after which it is imported again.
+    Portable,
 }
 
-/// Several results travel as a structure.
-fn lower_signature<'m>(unit: Unit<'m>, params: &[ir::Type], returns: &[ir::Type]) -> Type<'m> {
-    let lower =
-        |types: &[ir::Type]| types.iter().map(|&ty| lower_type(unit, ty)).collect::<Vec<_>>();
-    let returned = match lower(returns)[..] {
-        [] => unit.void(),
-        [only] => only,
-        ref several => unit.structure(several, false),
-    };
-    returned.function(&lower(params))
+impl Form {
+    fn reaches(self, level: Target) -> bool {
+        matches!(self, Self::Native(target) if target >= level)
+    }
+
+    fn space(self, space: Space) -> u32 {
+        match (self, space) {
+            (Self::Native(_), _) | (_, Space::Private) => space::PRIVATE,
+            (_, Space::Global) => space::GLOBAL,
+            (_, Space::Constant) => space::CONSTANT,
+            (_, Space::Local) => space::LOCAL,
+            (_, Space::Generic) => space::GENERIC,
+        }
+    }
+
+    fn ty(self, unit: Unit<'_>, ty: ir::Type) -> Type<'_> {
+        let element = match ty.scalar {
+            Scalar::Int(bits) => unit.int(bits.into()),
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => unit.float(ty.element_bits()),
+            Scalar::Ptr(space) => unit.pointer_into(self.space(space)),
+        };
+        element.with_lanes(ty.lanes())
+    }
+
+    /// Several results travel as a structure.
+    fn signature<'m>(self, unit: Unit<'m>, params: &[ir::Type], returns: &[ir::Type]) -> Type<'m> {
+        let lower = |types: &[ir::Type]| Vec::from_iter(types.iter().map(|&ty| self.ty(unit, ty)));
+        let returned = match lower(returns)[..] {
+            [] => unit.void(),
+            [only] => only,
+            ref several => unit.structure(several, false),
+        };
+        returned.function(&lower(params))
+    }
 }

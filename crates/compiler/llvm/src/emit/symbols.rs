@@ -1,15 +1,19 @@
 //! Declares functions and variables as code names them, so that only what is used gets emitted.
 
 use cranelift_entity::SecondaryMap;
+use heddle_abi::Target;
 use heddle_ir::{self as ir, FunctionId, GlobalId, Space, Symbol};
 
-use super::lower_signature;
-use crate::handle::{Unit, Value};
+use super::Form;
+use crate::handle::{Lines, Unit, Value};
 
 pub struct Symbols<'a, 'm> {
     pub unit: Unit<'m>,
+    pub(super) form: Form,
+    pub lines: Option<Lines<'m>>,
     module: &'a ir::Module,
-    entry: FunctionId,
+    /// The function that keeps its name in native code.
+    entry: Option<FunctionId>,
     functions: SecondaryMap<FunctionId, Option<Value<'m>>>,
     globals: SecondaryMap<GlobalId, Option<Value<'m>>>,
     /// What is declared and not yet defined.
@@ -24,9 +28,32 @@ enum Piece<'a> {
 }
 
 impl<'a, 'm> Symbols<'a, 'm> {
-    pub fn new(unit: Unit<'m>, module: &'a ir::Module, entry: FunctionId) -> Self {
+    pub fn native(
+        unit: Unit<'m>,
+        module: &'a ir::Module,
+        entry: FunctionId,
+        target: Target,
+    ) -> Self {
+        Self {
+            form: Form::Native(target),
+            entry: Some(entry),
+            ..Self::portable(unit, module, None)
+        }
+    }
+
+    /// Each symbol must be adopted before code names it.
+    pub fn portable(unit: Unit<'m>, module: &'a ir::Module, lines: Option<Lines<'m>>) -> Self {
         let (functions, globals, pending) = Default::default();
-        Self { unit, module, entry, functions, globals, pending }
+        Self { unit, form: Form::Portable, lines, module, entry: None, functions, globals, pending }
+    }
+
+    /// Has `declared` stand for `symbol`.
+    pub fn adopt(&mut self, symbol: Symbol, declared: Value<'m>, needs_definition: bool) {
+        match symbol {
+            Symbol::Function(id) => self.functions[id] = Some(declared),
+            Symbol::Global(id) => self.globals[id] = Some(declared),
+        }
+        self.pending.extend(needs_definition.then_some(symbol));
     }
 
     /// A declared function that needs its body. Variables get their values on the way.
@@ -46,9 +73,10 @@ impl<'a, 'm> Symbols<'a, 'm> {
             return function;
         }
         let (unit, source) = (self.unit, &self.module.functions[id]);
-        let signature = lower_signature(unit, &source.types(source.params()), &source.returns);
-        let is_import = source.is_declaration() && id != self.entry;
-        let function = if is_import || id == self.entry {
+        let signature = self.form.signature(unit, &source.types(source.params()), &source.returns);
+        let is_entry = Some(id) == self.entry;
+        let is_import = source.is_declaration() && !is_entry;
+        let function = if is_import || is_entry {
             unit.add_function(&source.name, signature)
         } else {
             // Under its own name, a program's `fma` would catch the calls that LLVM makes up.
@@ -58,10 +86,7 @@ impl<'a, 'm> Symbols<'a, 'm> {
             function
         };
         unit.add_attribute(function, None, "nounwind", 0);
-        if !is_import {
-            self.pending.push(Symbol::Function(id));
-        }
-        self.functions[id] = Some(function);
+        self.adopt(Symbol::Function(id), function, !is_import);
         function
     }
 
@@ -69,23 +94,33 @@ impl<'a, 'm> Symbols<'a, 'm> {
         if let Some(variable) = self.globals[id] {
             return variable;
         }
-        let (unit, source) = (self.unit, &self.module.globals[id]);
-        let types = pieces(source).into_iter().map(|piece| match piece {
-            Piece::Bytes(bytes) => unit.int(8).array(bytes.len() as u64),
-            Piece::Address(..) => unit.pointer(),
-            Piece::Zeros(count) => unit.int(8).array(count),
-        });
-        let ty = unit.structure(&types.collect::<Vec<_>>(), true);
-        let name = format!("{id}.{}", source.name);
-        let variable = unit.add_variable(&name, ty, source.align, source.space == Space::Constant);
-        unit.make_internal(variable);
-        self.pending.push(Symbol::Global(id));
-        self.globals[id] = Some(variable);
+        let source = &self.module.globals[id];
+        let variable = self.add_variable(&format!("{id}.{}", source.name), source);
+        self.unit.make_internal(variable);
+        self.adopt(Symbol::Global(id), variable, true);
         variable
     }
 
+    pub fn add_variable(&self, name: &str, source: &ir::Global) -> Value<'m> {
+        let (unit, form) = (self.unit, self.form);
+        let types = pieces(source).into_iter().map(|piece| match piece {
+            Piece::Bytes(bytes) => unit.int(8).array(bytes.len() as u64),
+            Piece::Address(Symbol::Function(_), _) => unit.pointer(),
+            Piece::Address(Symbol::Global(id), _) => {
+                unit.pointer_into(form.space(self.module.globals[id].space))
+            }
+            Piece::Zeros(count) => unit.int(8).array(count),
+        });
+        let ty = unit.structure(&types.collect::<Vec<_>>(), true);
+        let is_constant = source.space == Space::Constant;
+        unit.add_variable(name, ty, form.space(source.space), source.align, is_constant)
+    }
+
     fn initialize(&mut self, id: GlobalId) {
-        let unit = self.unit;
+        let (unit, variable) = (self.unit, self.global(id));
+        if self.module.globals[id].space == Space::Local {
+            return variable.set_initializer(variable.symbol_type().undef());
+        }
         let members = pieces(&self.module.globals[id]).into_iter().map(|piece| match piece {
             Piece::Bytes(bytes) => unit.byte_array(bytes),
             Piece::Address(symbol, addend) => {
@@ -98,7 +133,7 @@ impl<'a, 'm> Symbols<'a, 'm> {
             Piece::Zeros(count) => unit.int(8).array(count).zero(),
         });
         let value = unit.packed_constant(&members.collect::<Vec<_>>());
-        self.global(id).set_initializer(value);
+        variable.set_initializer(value);
     }
 }
 

@@ -7,15 +7,32 @@ use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex as WHOLE, LLVMAttributeReturnIndex as RESULT};
 
 use super::unit::attribute_kind;
-use super::{Unit, Value};
+use super::{Type, Unit, Value, bytes};
 
 impl<'m> Unit<'m> {
-    /// Gives a function an attribute that is only a name of any spelling.
-    pub fn add_mark(self, function: Value<'m>, name: &str) {
+    /// Gives a function an attribute whose name and value have any spelling.
+    pub fn add_mark(self, function: Value<'m>, name: &str, value: &str) {
         assert!(function.is_function());
-        let (start, length) = (name.as_ptr().cast(), name.len() as u32);
-        let mark = ffi!(LLVMCreateStringAttribute(self.context(), start, length, start, 0));
+        let [name, value] = [name, value].map(|text| (text.as_ptr().cast(), text.len() as u32));
+        let mark =
+            ffi!(LLVMCreateStringAttribute(self.context(), name.0, name.1, value.0, value.1));
         ffi!(LLVMAddAttributeAtIndex(function.raw(), WHOLE, mark));
+    }
+
+    /// Promises that a function always returns, and touches no memory.
+    pub fn make_pure(self, function: Value<'m>) {
+        // `memory` with the number zero touches none.
+        for attribute in ["memory", "nosync", "nounwind", "willreturn"] {
+            self.add_attribute(function, None, attribute, 0);
+        }
+    }
+
+    /// Has a pointer parameter point to the function's own copy of a `ty`.
+    pub fn pass_by_value(self, function: Value<'m>, param: u32, ty: Type<'m>) {
+        assert!(function.is_function());
+        let kind = attribute_kind("byval");
+        let attribute = ffi!(LLVMCreateTypeAttribute(self.context(), kind, ty.raw()));
+        ffi!(LLVMAddAttributeAtIndex(function.raw(), param + 1, attribute));
     }
 
     /// Promises that a call gives an `i64` of a range that is not empty.
@@ -30,11 +47,16 @@ impl<'m> Unit<'m> {
     }
 }
 
-impl Value<'_> {
-    pub fn has_mark(self, name: &str) -> bool {
+impl<'m> Value<'m> {
+    /// The value of a function's mark.
+    pub fn mark(self, name: &str) -> Option<&'m [u8]> {
         assert!(self.is_function());
-        let (start, length) = (name.as_ptr().cast(), name.len() as u32);
-        !ffi!(LLVMGetStringAttributeAtIndex(self.raw(), WHOLE, start, length)).is_null()
+        let (start, mut length) = (name.as_ptr().cast(), name.len() as u32);
+        let mark = ffi!(LLVMGetStringAttributeAtIndex(self.raw(), WHOLE, start, length));
+        (!mark.is_null()).then(|| {
+            let value = ffi!(LLVMGetStringAttributeValue(mark, &mut length));
+            ffi!(bytes(value, length as usize))
+        })
     }
 
     fn function_attribute(self, name: &str) -> Option<LLVMAttributeRef> {

@@ -15,8 +15,8 @@ const UNNAMED: *const c_char = c"".as_ptr();
 
 /// A place in one function. Before anything is built, `enter` or `move_before` must give it one.
 pub struct Builder<'m> {
-    raw: LLVMBuilderRef,
-    function: Value<'m>,
+    pub(super) raw: LLVMBuilderRef,
+    pub(super) function: Value<'m>,
     pub unit: Unit<'m>,
 }
 
@@ -118,6 +118,11 @@ impl<'m> Builder<'m> {
     pub fn cast(&self, opcode: Opcode, a: Value<'m>, to: Type<'m>) -> Value<'m> {
         assert!((LLVMTrunc as u32..=LLVMBitCast as u32).contains(&(opcode as u32)));
         Value::new(ffi!(LLVMBuildCast(self.raw, opcode, a.raw(), to.raw(), UNNAMED)))
+    }
+
+    /// Gives `pointer` itself if it has the type already.
+    pub fn cast_space(&self, pointer: Value<'m>, to: Type<'m>) -> Value<'m> {
+        Value::new(ffi!(LLVMBuildAddrSpaceCast(self.raw, pointer.raw(), to.raw(), UNNAMED)))
     }
 
     /// Truncates integers to `bits`, or extends them with `extension`.

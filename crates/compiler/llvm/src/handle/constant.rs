@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Value, bytes};
+use super::{Type, Value, bytes};
 
 unsafe extern "C" {
     /// `llvm-sys` declares the second parameter as an integer.
@@ -76,6 +76,12 @@ impl<'m> Value<'m> {
     pub fn member(self, index: u64) -> Option<Self> {
         assert!(self.is_constant() && index < self.ty().member_count());
         Self::non_null(ffi!(LLVMGetAggregateElement(self.raw(), index as u32)))
+    }
+
+    /// This constant pointer, as one into another space.
+    pub fn constant_in_space(self, ty: Type<'m>) -> Self {
+        assert!(self.is_constant() && self.ty().address_space() != ty.address_space());
+        Self::new(ffi!(LLVMConstAddrSpaceCast(self.raw(), ty.raw())))
     }
 
     /// The constant address `bytes` past this one.

@@ -1,6 +1,6 @@
 //! Safe, copyable views of what an LLVM module holds.
 //!
-//! A handle borrows its module, and nothing but the unsafe [`Value::erase`] frees anything while
+//! A handle borrows its module, and nothing but an unsafe method frees anything while
 //! the module lives, so handles do not dangle. LLVM's C API casts without checking; each method
 //! here asserts the class of object that it needs. Whether operands suit an instruction is for
 //! LLVM's verifier to say.
@@ -18,12 +18,14 @@ mod attribute;
 mod build;
 mod constant;
 mod instruction;
+mod lines;
 mod symbol;
 mod ty;
 mod unit;
 mod value;
 
 pub use build::Builder;
+pub use lines::Lines;
 pub use llvm_sys::{
     LLVMAtomicOrdering as AtomicOrdering, LLVMAtomicRMWBinOp as AtomicOp,
     LLVMIntPredicate as IntPredicate, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
@@ -31,7 +33,7 @@ pub use llvm_sys::{
 };
 pub use symbol::{Linkage, space};
 pub use ty::Type;
-pub use unit::Unit;
+pub use unit::{Metadata, Unit};
 pub use value::{Block, Value};
 
 /// The bytes of a string that LLVM owns.

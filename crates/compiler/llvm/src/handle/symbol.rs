@@ -9,7 +9,7 @@ pub use llvm_sys::LLVMLinkage as Linkage;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use super::{Block, Builder, Opcode, Type, TypeKind, Unit, Value, bytes};
+use super::{Block, Builder, Metadata, Opcode, Type, TypeKind, Unit, Value, bytes};
 use crate::Module;
 
 /// The numbers that `spir64` gives to address spaces.
@@ -18,6 +18,7 @@ pub mod space {
     pub const GLOBAL: u32 = 1;
     pub const CONSTANT: u32 = 2;
     pub const LOCAL: u32 = 3;
+    pub const GENERIC: u32 = 4;
 }
 
 impl<'m> Unit<'m> {
@@ -44,15 +45,36 @@ impl<'m> Unit<'m> {
         Value::non_null(ffi!(LLVMGetNamedFunctionWithLength(self.raw, start, length)))
     }
 
+    /// Adds a function with the convention and the attributes that Clang gives to all.
+    pub fn add_portable_function(self, name: &str, signature: Type<'m>) -> Value<'m> {
+        let function = self.add_function(name, signature);
+        ffi!(LLVMSetFunctionCallConv(function.raw(), LLVMSPIRFUNCCallConv as u32));
+        self.add_attribute(function, None, "convergent", 0);
+        self.add_attribute(function, None, "nounwind", 0);
+        function
+    }
+
+    /// The portable function of this name, which is added if there is none.
+    pub fn declare(self, name: &str, signature: Type<'m>) -> Value<'m> {
+        self.function(name).unwrap_or_else(|| self.add_portable_function(name, signature))
+    }
+
     pub fn pointer_into(self, space: u32) -> Type<'m> {
         Type::new(ffi!(LLVMPointerTypeInContext(self.context(), space)))
     }
 
-    /// The members of a function's metadata node of this kind.
-    pub fn function_metadata(self, function: Value<'m>, kind: &str) -> Option<Vec<Value<'m>>> {
-        assert!(function.is_function());
+    /// Gives a function or a variable a node of `members` as its metadata of this kind.
+    pub fn attach_to_symbol(self, symbol: Value<'m>, kind: &str, members: &[Metadata<'m>]) {
+        assert!(symbol.is(LLVMIsAGlobalObject));
+        let (kind, node) = (self.metadata_kind(kind), self.metadata_node(members));
+        ffi!(LLVMGlobalSetMetadata(symbol.raw(), kind, node.0));
+    }
+
+    /// The members of a function's or a variable's metadata node of this kind.
+    pub fn symbol_metadata(self, symbol: Value<'m>, kind: &str) -> Option<Vec<Value<'m>>> {
+        assert!(symbol.is(LLVMIsAGlobalObject));
         let (kind, mut count) = (self.metadata_kind(kind), 0);
-        let entries = ffi!(LLVMGlobalCopyAllMetadata(function.raw(), &mut count));
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(symbol.raw(), &mut count));
         let node = (0..count as u32)
             .find(|&index| ffi!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind)
             .map(|index| ffi!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
@@ -94,6 +116,11 @@ impl<'m> Value<'m> {
     pub fn is_kernel(self) -> bool {
         self.is_function()
             && ffi!(LLVMGetFunctionCallConv(self.raw())) == LLVMSPIRKERNELCallConv as u32
+    }
+
+    pub fn make_kernel(self) {
+        assert!(self.is_function());
+        ffi!(LLVMSetFunctionCallConv(self.raw(), LLVMSPIRKERNELCallConv as u32));
     }
 
     /// Makes a kernel an ordinary function, and gives this call of it that convention.
@@ -167,6 +194,16 @@ impl<'m> Value<'m> {
         ffi!(LLVMReplaceAllUsesWith(self.raw(), constant.raw()));
     }
 
+    /// Gives the users of a symbol or a constant expression another constant instead.
+    ///
+    /// # Safety
+    /// No handle of a constant that is built on this one is used afterwards: those are freed.
+    pub unsafe fn replace_constant(self, constant: Self) {
+        assert!(self.is(LLVMIsAGlobalValue) || self.is(LLVMIsAConstantExpr));
+        assert!(constant.is_constant() && self.ty() == constant.ty());
+        ffi!(LLVMReplaceAllUsesWith(self.raw(), constant.raw()));
+    }
+
     /// Empty unless this is a metadata string.
     pub fn metadata_text(self) -> Cow<'m, str> {
         let mut length = 0;
@@ -206,6 +243,15 @@ impl Module<'_> {
             }
             // SAFETY: `replacement` can keep no handle or builder, and each call is listed once.
             unsafe { call.erase() };
+        }
+    }
+
+    /// Erases the variables that nothing uses and that `is_unwanted` picks.
+    pub(crate) fn erase_variables(&mut self, is_unwanted: impl for<'m> Fn(Value<'m>) -> bool) {
+        for variable in Unit::of(self).variables().collect::<Vec<_>>() {
+            if is_unwanted(variable) && variable.users().is_empty() {
+                ffi!(LLVMDeleteGlobal(variable.raw()));
+            }
         }
     }
 

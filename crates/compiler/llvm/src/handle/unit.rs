@@ -1,5 +1,6 @@
 //! A module: its symbols, its data layout, and the types and metadata of its context.
 
+use std::ffi::CStr;
 use std::marker::PhantomData;
 
 use llvm_sys::core::*;
@@ -20,6 +21,13 @@ pub struct Unit<'m> {
 #[repr(transparent)]
 pub struct Metadata<'m>(pub(super) LLVMMetadataRef, PhantomData<&'m ()>);
 
+impl<'m> Metadata<'m> {
+    pub fn of(constant: Value<'m>) -> Self {
+        assert!(constant.is_constant());
+        Self(ffi!(LLVMValueAsMetadata(constant.raw())), PhantomData)
+    }
+}
+
 impl<'m> Unit<'m> {
     pub fn of(module: &'m Module) -> Self {
         Self { raw: module.raw(), module: PhantomData }
@@ -39,9 +47,21 @@ impl<'m> Unit<'m> {
         Value::new(ffi!(LLVMAddFunction(self.raw, c"".as_ptr(), signature.raw()))).named(name)
     }
 
+    pub fn set_target(self, triple: &CStr, layout: &CStr) {
+        ffi!(LLVMSetTarget(self.raw, triple.as_ptr()));
+        ffi!(LLVMSetDataLayout(self.raw, layout.as_ptr()));
+    }
+
     /// Adds a variable that has no initializer yet.
-    pub fn add_variable(self, name: &str, ty: Type<'m>, align: u32, constant: bool) -> Value<'m> {
-        let variable = ffi!(LLVMAddGlobal(self.raw, ty.raw(), c"".as_ptr()));
+    pub fn add_variable(
+        self,
+        name: &str,
+        ty: Type<'m>,
+        space: u32,
+        align: u32,
+        constant: bool,
+    ) -> Value<'m> {
+        let variable = ffi!(LLVMAddGlobalInAddressSpace(self.raw, ty.raw(), c"".as_ptr(), space));
         ffi!(LLVMSetGlobalConstant(variable, constant.into()));
         ffi!(LLVMSetAlignment(variable, align));
         Value::new(variable).named(name)
@@ -144,7 +164,7 @@ impl<'m> Unit<'m> {
     }
 
     pub fn metadata_int(self, bits: u32, number: i64) -> Metadata<'m> {
-        Metadata(ffi!(LLVMValueAsMetadata(self.int(bits).int(number).raw())), PhantomData)
+        Metadata::of(self.int(bits).int(number))
     }
 
     pub fn metadata_node(self, members: &[Metadata<'m>]) -> Metadata<'m> {

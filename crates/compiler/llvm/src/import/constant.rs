@@ -1,11 +1,17 @@
 //! Constants that instructions use. Those that are not literals in the IR are built in each block
 //! that needs them, so that none is live for long.
 
-use heddle_ir::{self as ir, Binary, Cast, Op, Symbol, Type, Values};
+use std::mem::offset_of;
+
+use heddle_abi::Launch;
+use heddle_ir::{
+    self as ir, Access, Binary, Builder, Cast, Op, Query, Space, Symbol, Type, Values,
+};
 
 use super::function::Importer;
 use super::{Result, types, unsupported};
 use crate::handle::{Value, ValueKind::*};
+use crate::program::offset_in_block;
 
 impl<'m> Importer<'_, 'm> {
     pub(super) fn constant(&mut self, constant: Value<'m>) -> Result<Values> {
@@ -60,6 +66,11 @@ impl<'m> Importer<'_, 'm> {
 
     fn symbol_address(&mut self, symbol: Value<'m>) -> Result<ir::Value> {
         let ty = types::simple(symbol.ty())?;
+        if let Some(offset) = offset_in_block(self.symbols.unit, symbol) {
+            let block = self.block_of_variables();
+            let address = self.b.ptr_offset(block, offset as i64);
+            return Ok(self.b.cast(Cast::Space, address, ty));
+        }
         Ok(match self.symbols.symbol(symbol)? {
             Symbol::Function(function) => self.b.value(Op::FunctionAddress(function), &[], ty),
             Symbol::Global(global) => {
@@ -67,6 +78,21 @@ impl<'m> Importer<'_, 'm> {
                 let address = self.b.value(Op::GlobalAddress(global), &[], own);
                 self.b.cast(Cast::Space, address, ty)
             }
+        })
+    }
+
+    /// Loads the address first of all, where it is the same for every work-item.
+    fn block_of_variables(&mut self) -> ir::Value {
+        *self.variables.get_or_insert_with(|| {
+            let entry = self.b.function.entry();
+            let earlier = std::mem::take(&mut self.b.function[entry].insts);
+            let mut b = Builder::new(self.b.function, entry);
+            let launch = b.value(Op::Query(Query::Launch, 0), &[], Type::I64);
+            let launch = b.cast(Cast::IntToPtr, launch, Type::ptr(Space::Constant));
+            let field = b.ptr_offset(launch, offset_of!(Launch, variables) as i64);
+            let block = b.load(Type::ptr(Space::Global), field, Access::aligned(8));
+            b.function[entry].insts.extend(earlier);
+            block
         })
     }
 

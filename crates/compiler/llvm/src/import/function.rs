@@ -13,6 +13,8 @@ const LOPSIDED: u64 = 16;
 pub struct Importer<'a, 'm> {
     pub(super) symbols: &'a mut Symbols<'m>,
     pub(super) b: Builder<'a>,
+    /// The address of the program's block of variables, once the function needs it.
+    pub(super) variables: Option<ir::Value>,
     values: FxHashMap<Value<'m>, Values>,
     /// The constants that have been built in the current block.
     constants: FxHashMap<Value<'m>, Values>,
@@ -28,6 +30,7 @@ impl<'m> Importer<'_, 'm> {
         let mut importer = Importer {
             symbols,
             b: Builder::new(&mut function, entry),
+            variables: None,
             values: FxHashMap::default(),
             constants: FxHashMap::default(),
             blocks: FxHashMap::default(),

@@ -21,7 +21,7 @@ use heddle_ir as ir;
 use crate::Module;
 use crate::handle::Unit;
 use function::Importer;
-use symbols::Symbols;
+pub(crate) use symbols::Symbols;
 
 /// Something in the program that the IR cannot express.
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use heddle_ir::{FunctionId, Global, GlobalId, Space, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::address::Offsets;
-use super::{Result, types, unsupported};
+use super::{Result, Unsupported, types, unsupported};
 use crate::handle::{Opcode::*, Unit, Value, ValueKind::*};
 
 pub struct Symbols<'m> {
@@ -33,12 +33,23 @@ impl<'m> Symbols<'m> {
     }
 
     /// The IR's name for a function or a variable.
-    pub fn symbol(&mut self, value: Value<'m>) -> Result<Symbol> {
+    pub(super) fn symbol(&mut self, value: Value<'m>) -> Result<Symbol> {
         let symbol = self.declare(value)?;
         while let Some((global, initializer)) = self.unread.pop() {
             self.write(global, 0, initializer)?;
         }
         Ok(symbol)
+    }
+
+    /// Imports a variable, or says what is wrong with it.
+    pub fn variable(&mut self, variable: Value<'m>) -> Result<GlobalId, String> {
+        match self.symbol(variable) {
+            Ok(Symbol::Global(id)) => Ok(id),
+            Ok(Symbol::Function(_)) => unreachable!("the caller passes a variable"),
+            Err(Unsupported(construct)) => {
+                Err(format!("needs {construct}, which is not supported"))
+            }
+        }
     }
 
     fn declare(&mut self, value: Value<'m>) -> Result<Symbol> {
@@ -131,6 +142,6 @@ impl<'m> Symbols<'m> {
     }
 }
 
-fn not_an_address(constant: Value) -> super::Unsupported {
+fn not_an_address(constant: Value) -> Unsupported {
     unsupported!("the initializer `{constant}`")
 }

@@ -5,8 +5,10 @@ mod division;
 mod extract;
 mod images;
 mod inline;
+mod launch;
 mod printf;
 mod queries;
+mod spaces;
 mod sub_groups;
 mod wrap;
 
@@ -46,7 +48,7 @@ pub fn prepare_kernel<'c>(
     let mut module = extract::kernel(context, portable, kernel)?;
     let body = function(&module, kernel);
     let description = describe_kernel(Unit::of(&module), body, &mut References::default())?;
-    let flush_denormals = body.has_mark(FLUSH_DENORMALS);
+    let flush_denormals = body.mark(FLUSH_DENORMALS).is_some();
     body.rename(BODY);
     if !source_lines {
         module.strip_source_lines();
@@ -67,12 +69,15 @@ pub fn prepare_kernel<'c>(
     images::replace_opaque_types(&mut module);
     wrap::wrap_kernel(&module, BODY, &description);
     inline::inline_into(&mut module, kernel)?;
+    let follows_pointers = aliasing::follows_pointers(&module, &description);
+    spaces::resolve(&mut module)?;
 
     // What is known of the launch.
+    launch::answer_as_enqueued(&mut module, &description, variant);
     sub_groups::bind(&mut module, description.sub_group_size(), variant);
     queries::bind_to_variant(&module, variant, description.sub_group_size());
     images::bind_to_variant(&module, kernel, variant);
-    aliasing::promise(&module, &description, variant);
+    aliasing::promise(&module, &description, variant.disjoint_buffers && !follows_pointers);
     passes::optimize_work_item(&mut module)?;
     aliasing::remove_scaffolding(&mut module);
 

@@ -2,8 +2,8 @@
 
 use crate::Module;
 use crate::handle::{Builder, Opcode, Unit, Value, space};
+use crate::program::PRINT;
 
-const PRINT: &str = "__heddle_print";
 const WORD: u32 = 8;
 
 pub fn lower_calls(module: &mut Module) {
@@ -12,13 +12,13 @@ pub fn lower_calls(module: &mut Module) {
         return;
     }
     let params = [space::CONSTANT, space::PRIVATE].map(|space| unit.pointer_into(space));
-    let print = unit.add_function(PRINT, unit.int(32).function(&params));
-    unit.add_attribute(print, None, "nounwind", 0);
+    unit.declare(PRINT, unit.int(32).function(&params)).remove_attribute(None, "convergent");
 
     module.replace_calls("printf", |unit, call| {
         let builder = Builder::before(unit, call);
         let values = pack(&builder, call.arguments().skip(1).collect());
-        Some(builder.call_function(unit.function(PRINT)?, &[call.operand(0), values]))
+        let format = builder.cast_space(call.operand(0), unit.pointer_into(space::CONSTANT));
+        Some(builder.call_function(unit.function(PRINT)?, &[format, values]))
     });
 }
 

@@ -54,10 +54,8 @@ pub fn bind_to_variant(module: &Module, variant: &Variant, sub_group_size: u32) 
 
 fn make_pure<'m>(unit: Unit<'m>, function: Value<'m>) {
     function.remove_attribute(None, "convergent");
-    // `memory` with the number zero touches none.
-    for attribute in ["memory", "nosync", "nounwind", "speculatable", "willreturn"] {
-        unit.add_attribute(function, None, attribute, 0);
-    }
+    unit.make_pure(function);
+    unit.add_attribute(function, None, "speculatable", 0);
 }
 
 fn range_of(query: Query, dimension: usize, variant: &Variant, sub_group_size: u64) -> Range<u64> {

@@ -21,7 +21,7 @@ pub fn wrap_kernel(module: &Module, body: &str, description: &Kernel) {
     let entry = unit.add_function(&description.name, unit.void().function(&types));
     unit.add_attribute(entry, None, "convergent", 0);
     unit.add_attribute(entry, None, "nounwind", 0);
-    unit.add_mark(entry, "no-builtins");
+    unit.add_mark(entry, "no-builtins", "");
 
     let builder = Builder::new(unit, entry);
     builder.enter(builder.add_block());

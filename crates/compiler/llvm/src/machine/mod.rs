@@ -64,7 +64,7 @@ impl Machine {
     pub(crate) fn run_passes(&self, module: &mut Module, pipeline: &str) -> Result<(), Error> {
         // There is no C library for passes to call.
         let unit = Unit::of(module);
-        unit.defined_functions().for_each(|function| unit.add_mark(function, "no-builtins"));
+        unit.defined_functions().for_each(|function| unit.add_mark(function, "no-builtins", ""));
         // SAFETY: the machine is live.
         unsafe { module.run_passes_for(pipeline, self.raw) }
     }

@@ -1,12 +1,14 @@
 //! Describes kernels from their code and metadata alone, so that a stored binary needs no source.
 
+use std::ffi::CStr;
+
 use heddle_abi::{
     Argument, ArgumentKind, ImageAccess, ImageDescriptor, ImageShape, Kernel, SUB_GROUP_SIZES,
 };
 
-use super::References;
 use super::undefined::demangle;
-use crate::handle::{Opcode, Unit, Value, space};
+use super::{MAX_GROUP_ITEMS, PRINT, References, UNIFORM_GROUPS};
+use crate::handle::{Opcode, TypeKind, Unit, Value, space};
 use crate::{Error, Module};
 
 /// How the names begin of the builtins that can tell how work-items are grouped.
@@ -25,15 +27,22 @@ const GROUP_BUILTINS: &[&str] = &[
     "work_group_",
 ];
 
+const ABSENT_TYPES: &[(&CStr, &str)] = &[
+    (c"spirv.Image", "has an unsupported image type"),
+    (c"spirv.Pipe", "is a pipe, and pipes are not supported"),
+    (c"spirv.Queue", "is a queue, and enqueueing kernels from the device is not supported"),
+];
+
 pub fn describe_kernels(module: &Module) -> Result<Vec<Kernel>, Error> {
     let (unit, mut references) = (Unit::of(module), References::default());
     unit.kernels().map(|kernel| describe_kernel(unit, kernel, &mut references)).collect()
 }
 
 /// The alignment of a struct in the argument block. LLVM aligns its copies of structs to 8, and
-/// drops a copy only if the original is as aligned.
+/// drops a copy only if the original is as aligned. An array of bytes stays as its front end has it.
 pub(crate) fn struct_align(kernel: Value, param: u32) -> u32 {
-    kernel.param_align(param).max(8)
+    let kind = kernel.param_by_value(param).map(|ty| ty.kind());
+    kernel.param_align(param).max(if kind == Some(TypeKind::LLVMArrayTypeKind) { 1 } else { 8 })
 }
 
 pub(crate) fn describe_kernel<'m>(
@@ -48,6 +57,8 @@ pub(crate) fn describe_kernel<'m>(
         attributes: attributes(unit, function),
         required_local_size: sizes(unit, function, "reqd_work_group_size"),
         required_sub_group_size: required_sub_group_size(unit, function)?,
+        max_group_items: sizes(unit, function, MAX_GROUP_ITEMS).map(|[items]| items),
+        allows_partial_groups: function.mark(UNIFORM_GROUPS) == Some(b"false"),
         sees_groups: arguments.iter().any(|argument| argument.kind == ArgumentKind::LocalPointer),
         arguments,
         ..Kernel::default()
@@ -62,7 +73,7 @@ pub(crate) fn describe_kernel<'m>(
         } else if symbol.is_declaration() {
             let name = demangle(&symbol.name());
             kernel.sees_groups |= GROUP_BUILTINS.iter().any(|start| name.starts_with(start));
-            kernel.prints |= name == "printf";
+            kernel.prints |= name == "printf" || name == PRINT;
         } else {
             let is_alloca = |instruction: &Value| instruction.opcode() == Some(Opcode::LLVMAlloca);
             let variables = symbol.instructions().take_while(is_alloca).map(Value::allocated_type);
@@ -76,7 +87,7 @@ pub(crate) fn describe_kernel<'m>(
 fn arguments<'m>(unit: Unit<'m>, function: Value<'m>) -> Result<Vec<Argument>, Error> {
     let [names, types, base_types, qualifiers, accesses] =
         ["name", "type", "base_type", "type_qual", "access_qual"].map(|list| {
-            unit.function_metadata(function, &format!("kernel_arg_{list}")).unwrap_or_default()
+            unit.symbol_metadata(function, &format!("kernel_arg_{list}")).unwrap_or_default()
         });
 
     let mut arguments = Vec::new();
@@ -94,12 +105,13 @@ fn arguments<'m>(unit: Unit<'m>, function: Value<'m>) -> Result<Vec<Argument>, E
         let ty = parameter.ty();
         let (kind, size, align) = if let Some(ty) = function.param_by_value(index) {
             (ArgumentKind::Value, unit.stride(ty), struct_align(function, index).into())
-        } else if ty.is_opaque(c"spirv.Image") {
-            let image = image_kind(&text(&base_types), &text(&accesses));
-            let image = image.ok_or_else(|| refuse("has an unsupported image type"))?;
+        } else if let Some(image) = image_kind(&text(&base_types), &text(&accesses)) {
             (image, size_of::<ImageDescriptor>() as u64, align_of::<ImageDescriptor>() as u64)
-        } else if ty.is_opaque(c"spirv.Sampler") {
+        } else if ty.is_opaque(c"spirv.Sampler") || text(&base_types) == "sampler_t" {
             (ArgumentKind::Sampler, 4, 4)
+        } else if let Some((_, problem)) = ABSENT_TYPES.iter().find(|(name, _)| ty.is_opaque(name))
+        {
+            return Err(refuse(problem));
         } else {
             let kind = match ty.space() {
                 None => ArgumentKind::Value,
@@ -149,14 +161,18 @@ fn image_kind(type_name: &str, access: &str) -> Option<ArgumentKind> {
     Some(ArgumentKind::Image(shape, access))
 }
 
-fn sizes<'m>(unit: Unit<'m>, function: Value<'m>, attribute: &str) -> Option<[u32; 3]> {
-    let operands = unit.function_metadata(function, attribute)?.into_iter();
+fn sizes<'m, const N: usize>(
+    unit: Unit<'m>,
+    function: Value<'m>,
+    attribute: &str,
+) -> Option<[u32; N]> {
+    let operands = unit.symbol_metadata(function, attribute)?.into_iter();
     let sizes: Vec<_> = operands.filter_map(|size| Some(size.as_signed()? as u32)).collect();
     sizes.try_into().ok()
 }
 
 fn required_sub_group_size<'m>(unit: Unit<'m>, function: Value<'m>) -> Result<Option<u32>, Error> {
-    let operands = unit.function_metadata(function, "intel_reqd_sub_group_size");
+    let operands = unit.symbol_metadata(function, "intel_reqd_sub_group_size");
     let Some(size) = operands.and_then(|operands| operands.first()?.as_signed()) else {
         return Ok(None);
     };
@@ -181,7 +197,7 @@ fn attributes<'m>(unit: Unit<'m>, function: Value<'m>) -> String {
 }
 
 fn hinted_type<'m>(unit: Unit<'m>, function: Value<'m>) -> Option<String> {
-    let [example, signed] = unit.function_metadata(function, "vec_type_hint")?.try_into().ok()?;
+    let [example, signed] = unit.symbol_metadata(function, "vec_type_hint")?.try_into().ok()?;
     let (ty, is_float) = (example.ty(), example.ty().element().is_float());
     let sign = if !is_float && signed.is_zero() { "u" } else { "" };
     let name = match (is_float, ty.element_bits()?) {

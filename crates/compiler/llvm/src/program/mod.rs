@@ -1,21 +1,38 @@
 //! Portable code: a `spir64` module as Clang made it, without the builtins.
 
 mod describe;
+mod function_pointers;
 mod references;
 mod undefined;
+mod variables;
 
 pub use describe::describe_kernels;
 pub(crate) use describe::{describe_kernel, struct_align};
+pub use function_pointers::number_functions;
 pub(crate) use references::References;
 pub use undefined::undefined_symbols;
+pub(crate) use variables::offset_in_block;
+pub use variables::place_variables;
 
 use crate::Module;
-use crate::handle::{Linkage::*, Unit};
+use crate::handle::{Linkage::*, Unit, space};
 
 /// Finds the bitcode module of the builtin library that defines a symbol.
 pub type Library = fn(symbol: &str) -> Option<&'static [u8]>;
 
 pub(crate) const FLUSH_DENORMALS: &str = "heddle-flush-denormals";
+/// Clang's mark on a kernel: `false` if the local size need not divide the global size.
+pub(crate) const UNIFORM_GROUPS: &str = "uniform-work-group-size";
+pub(crate) const MAX_GROUP_ITEMS: &str = "heddle.max_group_items";
+
+/// Takes a format and values in the form of [`heddle_abi::Print`].
+pub(crate) const PRINT: &str = "__heddle_print";
+/// Each tells whether a generic pointer points into its space.
+pub(crate) const SPACE_TESTS: [(&str, u32); 3] = [
+    ("__heddle_is_global", space::GLOBAL),
+    ("__heddle_is_local", space::LOCAL),
+    ("__heddle_is_private", space::PRIVATE),
+];
 
 /// In C99, a function that is only `inline` may be left to another module to define. Kernels are
 /// written as if it were `static inline`.
@@ -31,5 +48,5 @@ pub fn keep_inline_definitions(module: &Module) {
 /// Records in each kernel that it may flush denormal numbers to zero.
 pub fn allow_flushing_denormals(module: &Module) {
     let unit = Unit::of(module);
-    unit.kernels().for_each(|kernel| unit.add_mark(kernel, FLUSH_DENORMALS));
+    unit.kernels().for_each(|kernel| unit.add_mark(kernel, FLUSH_DENORMALS, ""));
 }

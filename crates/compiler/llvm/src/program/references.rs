@@ -25,7 +25,7 @@ impl<'m> References<'m> {
     }
 }
 
-fn named_by(symbol: Value) -> Vec<Value> {
+pub(super) fn named_by(symbol: Value) -> Vec<Value> {
     let mut pending: Vec<Value> = if symbol.is_function() {
         symbol.instructions().flat_map(Value::operands).filter(|used| used.is_constant()).collect()
     } else {

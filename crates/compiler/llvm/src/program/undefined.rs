@@ -4,13 +4,13 @@ use std::ffi::c_char;
 
 use rustc_hash::FxHashSet;
 
-use super::{Library, References};
+use super::{Library, PRINT, References, SPACE_TESTS};
 use crate::Module;
 use crate::error::take_message;
 use crate::handle::{Unit, Value, ValueKind};
 
-/// The functions that Clang calls and that this crate rewrites.
-const REWRITTEN: &[&str] = &["printf", "__translate_sampler_initializer"];
+/// The functions that front ends call and that this crate rewrites.
+const REWRITTEN: &[&str] = &["printf", PRINT, "__translate_sampler_initializer"];
 
 /// A diagnostic for each thing that a kernel reaches and that nothing defines.
 pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
@@ -40,8 +40,8 @@ pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
 
 fn is_supplied(symbol: Value, library: Library) -> bool {
     let name = symbol.name();
-    symbol.is_function()
-        && (name.starts_with("llvm.") || REWRITTEN.contains(&&*name) || library(&name).is_some())
+    let is_rewritten = REWRITTEN.contains(&&*name) || SPACE_TESTS.iter().any(|test| test.0 == name);
+    symbol.is_function() && (name.starts_with("llvm.") || is_rewritten || library(&name).is_some())
 }
 
 fn diagnostic(instruction: Option<Value>, message: &str) -> String {

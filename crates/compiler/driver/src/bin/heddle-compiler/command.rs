@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 use clap::{Parser, ValueEnum};
 use heddle_abi::{Kernel, Lowering, MAX_GROUP_ITEMS, ProgramKind, Target, Variant};
 use heddle_compiler::{Generation, Report, Source};
+use heddle_llvm::Specialization;
 use heddle_spmd::Lowered;
 
 /// Compiles the kernels of an OpenCL C file as a typical launch would, and shows the result.
@@ -76,13 +77,13 @@ pub fn run() -> anyhow::Result<()> {
         }
     }
     for kernel in &kernels {
-        let generation = Generation {
+        let generation = Generation(Specialization {
             portable: &program.portable,
             kernel: &kernel.name,
             variant: &command.variant(kernel),
             target: command.target,
             source_lines: command.explain,
-        };
+        });
         match io::stdout().write_all(command.show(generation)?.as_bytes()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
             written => written.context("error: cannot write the output")?,
@@ -99,6 +100,7 @@ impl Command {
             local_size: if kernel.sees_groups { local_size } else { Some([1; 3]) },
             narrow_ids: typical,
             zero_offset: typical,
+            whole_groups: typical,
             disjoint_buffers: typical,
             small_buffers: typical,
             lowering: self.width.unwrap_or_default(),
@@ -113,10 +115,10 @@ impl Command {
             Some(Form::Ir) => generation.lowered()?.module.to_string(),
             Some(Form::Llvm) => generation.llvm_of(&generation.lowered()?)?,
             Some(Form::Asm) => generation.assembly_of(&generation.lowered()?)?,
-            None => format!("{}: {} bytes\n", generation.kernel, generation.image()?.bytes.len()),
+            None => format!("{}: {} bytes\n", generation.0.kernel, generation.image()?.bytes.len()),
         };
         if self.explain {
-            explain(generation.kernel, generation.lowered()?, &mut text)?;
+            explain(generation.0.kernel, generation.lowered()?, &mut text)?;
         }
         Ok(text)
     }
