@@ -50,6 +50,11 @@ fn kernels() {
 }
 
 #[test]
+fn sub_groups() {
+    passes("api/sub_groups.c");
+}
+
+#[test]
 fn images() {
     passes("api/images.c");
 }

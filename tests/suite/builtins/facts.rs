@@ -91,6 +91,33 @@ fn lanes_are_picked_and_joined() {
 }
 
 #[test]
+fn bit_fields_may_be_empty_or_whole() {
+    assert_facts(&[
+        "bitfield_insert(V(0x1234), 0xfab, V(4u), V(8u)) == 0x1ab4",
+        "bitfield_insert(V(5ul), ~0ul, V(64u), V(0u)) == 5",
+        "all(bitfield_insert(V((char2)(1, 2)), (char2)(-1, 3), V(0u), V(8u)) == (char2)(-1, 3))",
+        "bitfield_extract_unsigned(V((char)-2), V(1u), V(7u)) == 127",
+        "bitfield_extract_unsigned(V(-1), V(0u), V(32u)) == UINT_MAX",
+        "bitfield_extract_signed(V((uchar)0x34), V(2u), V(4u)) == -3",
+        "bitfield_extract_signed(V(-1l), V(9u), V(0u)) == 0",
+        "all(bitfield_extract_signed(V((ushort2)(0x7000, 0x8000)), V(12u), V(4u)) == (short2)(7, -8))",
+        "bit_reverse(V((char)1)) == -128 && bit_reverse(V((ulong3)6)).z == 3ul << 61",
+    ]);
+}
+
+#[test]
+fn dot_products_extend_signs_and_saturate() {
+    assert_facts(&[
+        "dot(V((uchar4)255), V((uchar4)255)) == 260100",
+        "dot(V((char4)(-128, 1, 2, 3)), V((char4)(-128, -1, 0, 5))) == 16398",
+        "dot_4x8packed_us_int(V(0xff000002u), V(0x80000003u)) == -32634",
+        "dot_4x8packed_su_int(V(0xff000002u), V(0x80000003u)) == -122",
+        "dot_acc_sat(V((uchar4)1), V((uchar4)1), UINT_MAX - 3) == UINT_MAX",
+        "dot_acc_sat_4x8packed_ss_int(V(0xffu), V(5u), INT_MIN + 4) == INT_MIN",
+    ]);
+}
+
+#[test]
 fn vector_accesses_touch_only_their_elements() {
     assert_facts(&[
         "all(vload3(2, memory + 1) == (uchar3)(7, 8, 9))",

@@ -47,6 +47,36 @@ fn c11_atomics_add_floats_and_elect_one_item() {
 }
 
 #[test]
+fn float_atomics_work_through_any_pointer() {
+    let cl = Context::new();
+    let program = cl.build_with(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+         void add(atomic_float *at, float x) { atomic_fetch_add_explicit(at, x, memory_order_relaxed); }
+         kernel void k(global atomic_float *sums, global atomic_double *ends, global atomic_half *h) {
+             local atomic_float own;
+             int id = get_global_id(0);
+             if (get_local_id(0) == 0) atomic_init(&own, 0);
+             barrier(CLK_LOCAL_MEM_FENCE);
+             add(id % 2 ? (atomic_float *)&own : (atomic_float *)&sums[0], 0.5f);
+             barrier(CLK_LOCAL_MEM_FENCE);
+             if (get_local_id(0) == 0) atomic_fetch_sub(&sums[1], atomic_load(&own));
+             atomic_fetch_min(&ends[0], id == 7 ? NAN : 3.0 - id);
+             atomic_fetch_max(&ends[1], (double)id);
+             atomic_fetch_add(&h[0], 1.0h);
+             atomic_fetch_max(&h[1], (half)(id % 3));
+         }",
+        "-cl-std=CL3.0",
+    );
+    let (sums, ends, halves) =
+        (cl.zeros::<f32>(2), cl.buffer(&[f64::NAN, 0.0]), cl.zeros::<u16>(2));
+    program.kernel("k", &[&sums, &ends, &halves]).run_groups(&[1024], &[32]);
+    assert_eq!(sums.read(), [256.0, -256.0]);
+    assert_eq!(ends.read(), [-1020.0, 1023.0]);
+    // The bits of 1024 and of 2.
+    assert_eq!(halves.read(), [0x6400, 0x4000]);
+}
+
+#[test]
 fn asynchronous_copies_gather_and_scatter() {
     let cl = Context::new();
     let program = cl.build(

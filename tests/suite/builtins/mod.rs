@@ -5,6 +5,8 @@ mod facts;
 mod group;
 mod image;
 mod integer;
+mod sub_group;
+mod work_group;
 
 const ENABLE_HALF: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
 

@@ -83,6 +83,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         crate::kernel::launch:
             clEnqueueNDRangeKernel, clEnqueueTask, clGetKernelSuggestedLocalWorkSize;
         crate::kernel::native: clEnqueueNativeKernel;
+        crate::kernel::sub_groups: clGetKernelSubGroupInfo, clGetKernelSubGroupInfoKHR;
         crate::absent: clGetGLContextInfoKHR, clSVMAlloc, clSVMFree;
     }
     absent {
@@ -108,9 +109,6 @@ pub static TABLE: cl_icd_dispatch = table! {
                 clEnqueueSVMFree, clEnqueueSVMMemcpy, clEnqueueSVMMemFill, clEnqueueSVMMap,
                 clEnqueueSVMUnmap, clEnqueueSVMMigrateMem;
             Kernel, CL_INVALID_OPERATION: clSetKernelArgSVMPointer, clSetKernelExecInfo;
-        }
-        "sub-groups" {
-            Kernel, CL_INVALID_OPERATION: clGetKernelSubGroupInfo, clGetKernelSubGroupInfoKHR;
         }
         "pipes" {
             Context, CL_INVALID_OPERATION: clCreatePipe;
@@ -157,6 +155,7 @@ unsafe extern "C" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> 
         b"clCreateCommandQueueWithPropertiesKHR" => {
             crate::queue::clCreateCommandQueueWithProperties as _
         }
+        b"clGetKernelSubGroupInfoKHR" => crate::kernel::sub_groups::clGetKernelSubGroupInfo as _,
         b"clGetKernelSuggestedLocalWorkSizeKHR" => {
             crate::kernel::launch::clGetKernelSuggestedLocalWorkSize as _
         }

@@ -74,8 +74,8 @@ fn opencl_c_3_0_is_complete() {
 
 #[test]
 fn support_routines_have_their_plain_names() {
-    let routines = "memcpy memmove memset fma fmaf __extendhfsf2 __extendhfdf2 __truncsfhf2 \
-        __truncdfhf2 __udivti3 __umodti3 __divti3 __modti3";
+    let routines = "memcpy memmove memset fma fmaf fminf fmaxf __extendhfsf2 __extendhfdf2 \
+        __truncsfhf2 __truncdfhf2 __udivti3 __umodti3 __divti3 __modti3";
     for name in routines.split(' ') {
         assert!(module_defining(name).is_some(), "{name} is missing");
     }

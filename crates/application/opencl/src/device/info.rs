@@ -1,6 +1,6 @@
 //! What a device says of itself.
 
-use heddle_abi::LANGUAGE_EXTENSIONS;
+use heddle_abi::{LANGUAGE_EXTENSIONS, SUB_GROUP_SIZES};
 use opencl_sys::*;
 
 use super::Device;
@@ -18,6 +18,13 @@ const FLOATING_POINT: cl_device_fp_config = CL_FP_DENORM
     | CL_FP_ROUND_TO_ZERO
     | CL_FP_ROUND_TO_INF
     | CL_FP_FMA;
+
+// `cl_ext_float_atomics`, which `opencl_sys` lacks.
+const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
+const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
+const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
+/// Loads and stores, sums, and minima and maxima: first in global and then in local memory.
+const ALL_FLOAT_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
 
 fn extensions() -> Vec<&'static str> {
     let language = LANGUAGE_EXTENSIONS.iter().filter(|name| !name.starts_with(FEATURE_PREFIX));
@@ -96,7 +103,20 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => out.put(FLOATING_POINT),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put(atomic_capabilities()),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
-            out.put(atomic_capabilities() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL)
+            let for_fences = CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
+            out.put(atomic_capabilities() | for_fences)
+        }
+        CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+        | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT
+        | CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => out.put(ALL_FLOAT_ATOMICS),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES => out.put(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT
+                | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
+        ),
+        // None of the six kinds is faster than the same arithmetic written out.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+        | opencl_sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => {
+            out.put_slice(&[CL_FALSE; 6])
         }
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => {
             out.put_bool(has_feature("generic_address_space"))
@@ -117,6 +137,10 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
             out.put(facts.vector_bytes as usize / size_of::<f32>())
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => out.put_bool(true),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => out.put_slice(&SUB_GROUP_SIZES.map(|n| n as usize)),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put(facts.max_group_items as u32 / SUB_GROUP_SIZES[0]),
+        // A sub-group that spins on memory gives way to the others of its work-group.
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.put_bool(true),
         CL_DEVICE_EXECUTION_CAPABILITIES => out.put(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => out.put(queue::SUPPORTED_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => out.put(1_usize),
@@ -171,17 +195,14 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
 /// The answers that the specification gives for optional features that a device lacks.
 fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
     match param_name {
-        CL_DEVICE_PIPE_SUPPORT | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => {
-            out.put_bool(false)
-        }
+        CL_DEVICE_PIPE_SUPPORT => out.put_bool(false),
         CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
-        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put(0_u32),
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS => out.put(0_u32),
         CL_DEVICE_SVM_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put(0_u64),

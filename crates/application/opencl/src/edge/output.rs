@@ -132,6 +132,11 @@ pub struct InfoOut<'a> {
 }
 
 impl InfoOut<'_> {
+    /// `param_value_size`, for the queries whose answer depends on it.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     #[inline]
     pub fn put<T: Plain>(self, value: T) -> ClResult<()> {
         self.put_slice(&[value])

@@ -10,7 +10,10 @@ use crate::lock;
 
 impl Kernel {
     /// The build that a query is about. Programs that name no device get the first.
-    fn queried_on(&self, device: Option<Handle<Device>>) -> ClResult<&heddle_runtime::Kernel> {
+    pub(super) fn queried_on(
+        &self,
+        device: Option<Handle<Device>>,
+    ) -> ClResult<&heddle_runtime::Kernel> {
         let Some(device) = device else { return Ok(&self.builds[0]) };
         self.program.context.devices.index_of(device)?;
         self.on(&device).map_err(|refusal| refusal!(CL_INVALID_DEVICE, "{}", refusal.reason()))
@@ -49,7 +52,10 @@ fn work_group_info(
             out.put(build.preferred_multiple() as usize)
         }
         CL_KERNEL_LOCAL_MEM_SIZE => out.put(lock(&kernel.arguments).local_bytes(build)),
-        CL_KERNEL_PRIVATE_MEM_SIZE => out.put(description.private_bytes),
+        // Registers are allocated at the first launch, so only these are known not to be in them.
+        CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+            out.put(description.private_bytes)
+        }
         CL_KERNEL_GLOBAL_WORK_SIZE => {
             refuse!(CL_INVALID_VALUE, "only a built-in kernel has a CL_KERNEL_GLOBAL_WORK_SIZE")
         }

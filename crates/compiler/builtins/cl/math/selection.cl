@@ -27,3 +27,7 @@ COMPLETE_2($F)
 #for F in fmax fmin, T in floats, N in vectors
 BUILTIN $T$N $F($T$N x, $T y) { return $F(x, ($T$N)y); }
 #endfor
+
+// LLVM calls these for an atomic minimum or maximum of halves.
+SUPPORT(float, fminf, float x, float y) { return fmin(x, y); }
+SUPPORT(float, fmaxf, float x, float y) { return fmax(x, y); }

@@ -3,6 +3,7 @@
 mod aliasing;
 mod division;
 mod extract;
+mod group_slots;
 mod images;
 mod inline;
 mod launch;
@@ -67,6 +68,7 @@ pub fn prepare_kernel<'c>(
     aliasing::drop_restrict(&module);
     queries::answer_has_fma(&mut module, machine::has_fma(target));
     images::replace_opaque_types(&mut module);
+    group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
     inline::inline_into(&mut module, kernel)?;
     let follows_pointers = aliasing::follows_pointers(&module, &description);

@@ -33,6 +33,17 @@ const ABSENT_TYPES: &[(&CStr, &str)] = &[
     (c"spirv.Queue", "is a queue, and enqueueing kernels from the device is not supported"),
 ];
 
+/// The library's work-group collectives meet in local memory, where each sub-group has a slot.
+pub(crate) const GROUP_SLOT_BYTES: u32 = 8;
+
+/// The size of the slots of the largest group that `kernel` can have.
+pub(crate) fn group_slots_bytes(kernel: &Kernel) -> u64 {
+    let product = |size: [u32; 3]| size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let most = heddle_abi::MAX_GROUP_ITEMS;
+    let items = kernel.required_local_size.map_or(most, product).min(most);
+    items.div_ceil(kernel.sub_group_size().into()) * u64::from(GROUP_SLOT_BYTES)
+}
+
 pub fn describe_kernels(module: &Module) -> Result<Vec<Kernel>, Error> {
     let (unit, mut references) = (Unit::of(module), References::default());
     unit.kernels().map(|kernel| describe_kernel(unit, kernel, &mut references)).collect()
@@ -63,6 +74,7 @@ pub(crate) fn describe_kernel<'m>(
         arguments,
         ..Kernel::default()
     };
+    let mut has_collectives = false;
     for symbol in references.reached_from(function) {
         if symbol.is_variable() {
             if symbol.ty().space() == Some(space::LOCAL) {
@@ -74,12 +86,17 @@ pub(crate) fn describe_kernel<'m>(
             let name = demangle(&symbol.name());
             kernel.sees_groups |= GROUP_BUILTINS.iter().any(|start| name.starts_with(start));
             kernel.prints |= name == "printf" || name == PRINT;
+            has_collectives |=
+                name.strip_prefix("work_group_").is_some_and(|rest| !rest.starts_with("barrier"));
         } else {
             let is_alloca = |instruction: &Value| instruction.opcode() == Some(Opcode::LLVMAlloca);
             let variables = symbol.instructions().take_while(is_alloca).map(Value::allocated_type);
             let sizes = variables.filter(|ty| ty.is_aggregate()).map(|ty| unit.stride(ty));
             kernel.private_bytes = sizes.fold(kernel.private_bytes, u64::saturating_add);
         }
+    }
+    if has_collectives {
+        kernel.local_bytes = kernel.local_bytes.saturating_add(group_slots_bytes(&kernel));
     }
     Ok(kernel)
 }
@@ -193,6 +210,9 @@ fn attributes<'m>(unit: Unit<'m>, function: Value<'m>) -> String {
         }
     }
     spelled.extend(hinted_type(unit, function).map(|name| format!("vec_type_hint({name})")));
+    if let Ok(Some(size)) = required_sub_group_size(unit, function) {
+        spelled.push(format!("intel_reqd_sub_group_size({size})"));
+    }
     spelled.join(" ")
 }
 

@@ -7,7 +7,7 @@ mod undefined;
 mod variables;
 
 pub use describe::describe_kernels;
-pub(crate) use describe::{describe_kernel, struct_align};
+pub(crate) use describe::{GROUP_SLOT_BYTES, describe_kernel, group_slots_bytes, struct_align};
 pub use function_pointers::number_functions;
 pub(crate) use references::References;
 pub use undefined::undefined_symbols;
