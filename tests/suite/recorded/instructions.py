@@ -4,8 +4,10 @@ import itertools
 import re
 from array import array
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 import cases.comparison
+import cases.control
 import cases.conversion
 import cases.cooperation
 import cases.floating
@@ -23,9 +25,6 @@ ARRAY_CODES = {16: "H", 32: "I", 64: "Q"}
 # Both buffers hold columns, each with room for 8 bytes a row. Cases may use t, v, u, p and q as
 # they like, and each thread has 16 bytes of its own at `cell`, at `slot` and in `frame`.
 PROLOGUE = f"""
-.version 8.2
-.target sm_80
-.address_size 64
 .const .align 16 .u32 constants[4] = {{1, 0x8081f0f1, 0x7fff8000, 0xffffffff}};
 .global .align 16 .u32 variables[4] = {{0xfedcba98, 2, 0x00ff7f80}};
 .visible .entry cases(.param .u64 inputs, .param .u64 results, .param .u64 cells) {{
@@ -47,15 +46,11 @@ mad.wide.u32 out16, row, 2, u; mad.wide.u32 out32, row, 4, u; mad.wide.u32 out64
 
 
 def batches(only: re.Pattern[str]) -> Iterator[list[Case]]:
-    """The cases of a batch take the same inputs."""
-    chosen = sorted((case for case in cases.CASES if only.search(case.code)), key=inputs_of)
-    for _, group in itertools.groupby(chosen, inputs_of):
+    in_common = attrgetter("inputs", "target")
+    chosen = sorted((case for case in cases.CASES if only.search(case.code)), key=in_common)
+    for _, group in itertools.groupby(chosen, in_common):
         while batch := list(itertools.islice(group, CASES_IN_A_KERNEL)):
             yield batch
-
-
-def inputs_of(case: Case) -> tuple[str, ...]:
-    return case.inputs
 
 
 def load(register: str, kind: str, column: int) -> str:
@@ -88,7 +83,8 @@ def ptx(batch: Sequence[Case]) -> str:
         before = " ".join(map(declare, "defg", case.results))
         after = " ".join(map(store, "defg", case.results, columns))
         lines.append(f"{{ {before} {case.code}; {after} }}")
-    return PROLOGUE + "\n".join(lines) + "\nret;\n}\n"
+    header = f".version 8.2\n.target {batch[0].target}\n.address_size 64"
+    return header + PROLOGUE + "\n".join(lines) + "\nret;\n}\n"
 
 
 def run(device: Device, batch: Sequence[Case]) -> list[bytes]:

@@ -29,6 +29,7 @@ class Case:
     inputs: tuple[str, ...]
     results: tuple[str, ...]
     error: Error | None = None
+    target: str = "sm_80"
     where: Callable[..., bool] | None = None
     """Which inputs the manual specifies a result for."""
     manual: Callable[..., int] | None = None

@@ -65,3 +65,29 @@ for update, k in [
         " ld.shared.b32 d, [tile]; bar.sync 0",
         f"{k} -> {k}",
     )
+
+# Before compute capability 7.0, these had no mask.
+add("shfl.<up|down|bfly|idx>.b32 d|e, a, 3, <0x1800|31>", "b32 -> b32 pred", target="sm_60")
+add("vote.<all|any|uni>.pred d, a; vote.ballot.b32 e, !a", "pred -> pred b32", target="sm_60")
+
+# A thread alone takes a barrier object through its phases.
+add(
+    "mbarrier.init.shared.b64 [slot], 5;"
+    " mbarrier.<arrive|arrive_drop>.noComplete.shared.b64 u, [slot], 3;"
+    " mbarrier.arrive.noComplete.shared.b64 u, [slot], 1; mbarrier.pending_count.b64 d, u;"
+    " mbarrier.test_wait.shared.b64 e, [slot], u; mbarrier.arrive.shared.b64 _, [slot];"
+    " mbarrier.test_wait.parity.shared.b64 f, [slot], 0;"
+    " mbarrier.arrive.noComplete.shared.b64 u, [slot], 1; mbarrier.pending_count.b64 g, u;"
+    " mbarrier.inval.shared.b64 [slot]",
+    "few -> b32 pred pred b32",
+)
+add(
+    "mov.u32 t, %tid.x; setp.eq.u32 q, t, 0; @q mbarrier.init.shared.b64 [tile], 128; bar.sync 0;"
+    " st.global.b32 [cell], a; membar.gl; <st.shared.b32 [slot+8], a"
+    "|cp.async.ca.shared.global [slot+8], [cell], 4; cp.async.mbarrier.arrive.shared.b64 [tile]>;"
+    " mbarrier.arrive.shared.b64 u, [tile];"
+    " wait: mbarrier.test_wait.shared.b64 p, [tile], u; @!p bra wait;"
+    " xor.b32 t, t, 77; mov.u32 v, tile; mad.lo.u32 t, t, 16, v; ld.shared.b32 d, [t+8];"
+    " bar.sync 0; @q mbarrier.inval.shared.b64 [tile]; bar.sync 0",
+    "b32 -> b32",
+)

@@ -18,6 +18,11 @@ for t, flush, saturate in ("f32", "<|.ftz>", "<|.sat>"), ("f64", "", ""):
 
 add("<min|max><|.ftz>.NaN.f32 d, a, b", "f32 f32 -> b32")
 add("<add|mul|min|max>.f32 d, a, <0f80000000|0f00000000|1.5>", "f32 -> f32")
+add(
+    "mul.ftz.f32 t, a, b; <neg.f32 t, t|add.f32 t, t, 0f00000005|mov.b32 t, t>;"
+    " <add|max>.ftz.f32 d, t, 0f80000009",
+    "f32 f32 -> f32",
+)
 add("add.f64 d, a, <0d3ff8000000000001|0.1|-2e3>", "f64 -> f64")
 
 for t in "f16", "f16x2":

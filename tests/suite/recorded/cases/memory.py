@@ -63,7 +63,12 @@ for scope in "cta", "gpu", "sys":
     add(ROUND_TRIP.format(f".relaxed.{scope}.global", f".relaxed.{scope}.global"), "b32 -> b32")
 add(
     "st.global.b32 [cell], a; <membar.cta|membar.gl|membar.sys|fence.sc.gpu|fence.acq_rel.cta"
-    "|nanosleep.u32 10|prefetch.global.L2 [cell]|prefetchu.L1 [cell]>; ld.global.b32 d, [cell]",
+    "|nanosleep.u32 10|pmevent 1|prefetch.global.L2 [cell]|prefetchu.L1 [cell]>; ld.global.b32 d, [cell]",
+    "b32 -> b32",
+)
+add(
+    "st.global.b32 [cell], a; and.b64 u, cell, -128; applypriority.global.L2::evict_normal [u], 128;"
+    " ld.global.b32 d, [cell]",
     "b32 -> b32",
 )
 add(

@@ -123,3 +123,13 @@ KERNEL(last_block_sums, double) {
     __syncthreads();
     if (is_last) out.next[threadIdx.x] = __ldcg(&shares[0]) + threadIdx.x * __ldcg(&shares[1]);
 }
+
+// Gives 2 f32.
+KERNEL(transposed_tile, float) {
+    __shared__ float4 tile[8][17];
+    unsigned x = threadIdx.x % 16, y = threadIdx.x / 16;
+    tile[y][x] = make_float4(in.real(0, 0, 1), in.real(1, 1, 2), x, y);
+    __syncthreads();
+    float4 other = tile[threadIdx.x % 8][threadIdx.x / 8];
+    out << other.x + other.w << (__syncthreads_or(other.x > 0.995f) ? other.y : other.z);
+}

@@ -12,7 +12,6 @@ use crate::types::Type::{self, *};
 
 pub const LESS: Compare = relation(true, false, false, false);
 pub const EQUAL: Compare = relation(false, true, false, false);
-pub const GREATER: Compare = relation(false, false, true, false);
 pub const UNORDERED: Compare = relation(false, false, false, true);
 
 pub const fn relation(less: bool, equal: bool, greater: bool, unordered: bool) -> Compare {
