@@ -12,6 +12,12 @@ pub enum Request {
     Compile { source: Bytes, options: Vec<String>, headers: Vec<Header>, kind: ProgramKind },
     /// Links portable code to a [`Program`]. With one input, this describes a stored binary.
     Link { inputs: Vec<Bytes>, options: Vec<String>, kind: ProgramKind },
+    /// Links modules of PTX text to a [`Program`] of kind `Executable`. Kind `Object` only checks
+    /// them, allows undefined symbols, and gives no code.
+    ///
+    /// After its own parameters, a kernel takes the number of bytes of dynamic shared memory, as a
+    /// `u32`, and then one local pointer to its static and dynamic shared memory.
+    Ptx { modules: Vec<Bytes>, kind: ProgramKind },
     /// Generates an [`Image`] for one kernel of an executable's portable code.
     Generate { portable: Bytes, kernel: String, variant: Variant, target: Target },
 }
@@ -54,8 +60,14 @@ pub enum Failure {
     InvalidOptions,
     /// The source, or the set of modules to link, has errors.
     InvalidProgram,
-    /// Portable code could not be read.
+    /// Portable code could not be read, or text that should be PTX is something else.
     InvalidBinary,
+    /// PTX uses a symbol that none of its modules defines.
+    Unresolved,
+    /// PTX uses a feature that Heddle lacks.
+    Unsupported,
+    /// PTX is of a later version than Heddle knows.
+    NewerLanguage,
     /// The kernel needs more memory than a device gives it.
     OutOfResources,
     /// The compiler could not start, crashed, or passed a limit.

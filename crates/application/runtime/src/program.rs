@@ -46,6 +46,17 @@ impl Program {
         Self::new(device, Binary::of(&program, options), program, log)
     }
 
+    /// Links modules of PTX text to an executable, or only checks them if `kind` is `Object`.
+    pub fn from_ptx(
+        device: &'static dyn Device,
+        modules: &[&[u8]],
+        kind: ProgramKind,
+    ) -> Result<Self, BuildError> {
+        let modules = modules.iter().map(|&text| Bytes::from(text)).collect();
+        let (program, log) = build(&Request::Ptx { modules, kind })?;
+        Self::new(device, Binary::of(&program, &[]), program, log)
+    }
+
     /// Makes an executable from a stored binary of any kind.
     pub fn from_binary(
         device: &'static dyn Device,

@@ -11,10 +11,12 @@ mod generate;
 mod image;
 mod options;
 mod program;
+mod ptx;
 
 pub use error::Error;
 pub use generate::{Generation, Scalar};
 pub use program::{Report, Source, compile, from_ir, link};
+pub use ptx::from_ptx;
 
 use heddle_abi::{Product, Request, Response};
 
@@ -28,6 +30,7 @@ pub fn respond(request: &Request) -> Response {
         Request::Link { inputs, options, kind } => {
             link(inputs, options, *kind).map(Product::Program)
         }
+        Request::Ptx { modules, kind } => ptx::from_texts(modules, *kind).map(Product::Program),
         Request::Generate { portable, kernel, variant, target } => {
             Generation::new(portable, kernel, variant, *target).image().map(Product::Image)
         }

@@ -25,6 +25,7 @@ mod types;
 
 use heddle_abi::Pace;
 use heddle_ir as ir;
+use rustc_hash::FxHashMap;
 
 use self::error::Result;
 pub use self::error::{Error, ErrorKind};
@@ -46,14 +47,13 @@ pub struct Translation {
     /// After its own parameters, each kernel takes the number of bytes of dynamic shared memory, as
     /// an `i32`, and a pointer to all of its shared memory.
     pub program: ir::Program,
-    /// One for each kernel of the program.
-    pub facts: Vec<KernelFacts>,
+    /// For each kernel, by its name.
+    pub facts: FxHashMap<String, KernelFacts>,
 }
 
 /// What a launch must know about a kernel, and cannot learn from its portable code.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelFacts {
-    pub name: String,
     pub static_shared_bytes: u32,
     pub pace: Pace,
 }

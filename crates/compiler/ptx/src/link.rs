@@ -58,7 +58,7 @@ pub struct Linked<'t> {
     /// Of the device functions that have been lowered.
     pub uses: FxHashMap<FunctionId, Uses>,
     /// Of the kernels that have been lowered.
-    pub facts: Vec<KernelFacts>,
+    pub facts: FxHashMap<String, KernelFacts>,
     builtins: FxHashMap<String, FunctionId>,
     names: FxHashSet<String>,
 }

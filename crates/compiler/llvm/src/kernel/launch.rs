@@ -1,5 +1,5 @@
 //! Answers the questions that only [`Launch`] itself can: those about a group that is smaller than
-//! the others of its launch.
+//! the others of its launch, and how to reach the host.
 
 use std::mem::offset_of;
 
@@ -7,6 +7,7 @@ use heddle_abi::{Kernel, Launch, Variant};
 
 use crate::Module;
 use crate::handle::{Builder, Opcode::*, Unit, Value, space};
+use crate::program::SERVE;
 
 /// A partial group runs in a launch of its own, whose offset and local size are not those enqueued.
 pub fn answer_as_enqueued(module: &mut Module, description: &Kernel, variant: &Variant) {
@@ -29,12 +30,27 @@ pub fn answer_as_enqueued(module: &mut Module, description: &Kernel, variant: &V
     }
 }
 
+pub fn call_services(module: &mut Module) {
+    module.replace_calls(SERVE, |unit, call| {
+        let (b, function) = (Builder::before(unit, call), call.enclosing_function());
+        let serve = read(unit, function, offset_of!(Launch, serve));
+        let serve = b.cast(LLVMIntToPtr, serve, unit.pointer_into(space::PRIVATE));
+        let args: Vec<_> = [address(&b)].into_iter().chain(call.arguments()).collect();
+        let params: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
+        Some(b.call(call.ty().function(&params), serve, &args))
+    });
+}
+
 /// The `u64` at this offset in the launch, which `function` loads at its start.
 pub fn read<'m>(unit: Unit<'m>, function: Value<'m>, offset: usize) -> Value<'m> {
     let (b, word) = (Builder::at_start_of(unit, function), unit.int(64));
-    let query = unit.declare("__heddle_launch", word.function(&[unit.int(32)]));
+    b.load(word, b.index(unit.int(8), address(&b), word.int(offset as i64)))
+}
+
+fn address<'m>(b: &Builder<'m>) -> Value<'m> {
+    let unit = b.unit;
+    let query = unit.declare("__heddle_launch", unit.int(64).function(&[unit.int(32)]));
     unit.make_pure(query);
     let launch = b.call_function(query, &[unit.int(32).zero()]);
-    let launch = b.cast(LLVMIntToPtr, launch, unit.pointer_into(space::CONSTANT));
-    b.load(word, b.index(unit.int(8), launch, word.int(offset as i64)))
+    b.cast(LLVMIntToPtr, launch, unit.pointer_into(space::CONSTANT))
 }

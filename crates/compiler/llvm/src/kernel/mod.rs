@@ -75,6 +75,7 @@ pub fn prepare_kernel<'c>(
     spaces::resolve(&mut module)?;
 
     // What is known of the launch.
+    launch::call_services(&mut module);
     launch::answer_as_enqueued(&mut module, &description, variant);
     sub_groups::bind(&mut module, description.sub_group_size(), variant);
     queries::bind_to_variant(&module, variant, description.sub_group_size());

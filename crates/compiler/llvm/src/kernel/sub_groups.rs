@@ -4,8 +4,8 @@ use heddle_abi::Variant;
 
 use crate::Module;
 use crate::handle::{Builder, Opcode::*, Unit, Value};
+use crate::program::SUB_GROUP_PREFIX;
 
-const PREFIX: &str = "__heddle_sub_group_";
 pub const BARRIER: &str = "__heddle_sub_group_barrier";
 
 /// The value of `memory` that says `inaccessiblemem: readwrite`.
@@ -14,7 +14,7 @@ const ONLY_HIDDEN_MEMORY: u64 = 0b11 << 2;
 pub fn bind(module: &mut Module, size: u32, variant: &Variant) {
     module.replace_calls("__heddle_sub_group_capacity", |_, call| Some(call.ty().int(size.into())));
     let unit = Unit::of(module);
-    let is_used = |it: &Value| it.name().starts_with(PREFIX) && !it.calls().is_empty();
+    let is_used = |it: &Value| it.name().starts_with(SUB_GROUP_PREFIX) && !it.calls().is_empty();
     let primitives: Vec<_> = unit.declared_functions().filter(is_used).collect();
     for &primitive in primitives.iter().filter(|primitive| primitive.name() != BARRIER) {
         unit.add_attribute(primitive, None, "memory", ONLY_HIDDEN_MEMORY);

@@ -27,6 +27,10 @@ pub(crate) const MAX_GROUP_ITEMS: &str = "heddle.max_group_items";
 
 /// Takes a format and values in the form of [`heddle_abi::Print`].
 pub(crate) const PRINT: &str = "__heddle_print";
+/// Is a [`heddle_abi::Serve`] without its first parameter.
+pub(crate) const SERVE: &str = "__heddle_serve";
+/// How the names of the operations and queries of sub-groups begin.
+pub(crate) const SUB_GROUP_PREFIX: &str = "__heddle_sub_group_";
 /// Each tells whether a generic pointer points into its space.
 pub(crate) const SPACE_TESTS: [(&str, u32); 3] = [
     ("__heddle_is_global", space::GLOBAL),

@@ -4,13 +4,13 @@ use std::ffi::c_char;
 
 use rustc_hash::FxHashSet;
 
-use super::{Library, PRINT, References, SPACE_TESTS};
+use super::{Library, PRINT, References, SERVE, SPACE_TESTS, SUB_GROUP_PREFIX};
 use crate::Module;
 use crate::error::take_message;
 use crate::handle::{Unit, Value, ValueKind};
 
 /// The functions that front ends call and that this crate rewrites.
-const REWRITTEN: &[&str] = &["printf", PRINT, "__translate_sampler_initializer"];
+const REWRITTEN: &[&str] = &["printf", PRINT, SERVE, "__translate_sampler_initializer"];
 
 /// A diagnostic for each thing that a kernel reaches and that nothing defines.
 pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
@@ -40,7 +40,9 @@ pub fn undefined_symbols(module: &Module, library: Library) -> Vec<String> {
 
 fn is_supplied(symbol: Value, library: Library) -> bool {
     let name = symbol.name();
-    let is_rewritten = REWRITTEN.contains(&&*name) || SPACE_TESTS.iter().any(|test| test.0 == name);
+    let is_rewritten = REWRITTEN.contains(&&*name)
+        || name.starts_with(SUB_GROUP_PREFIX)
+        || SPACE_TESTS.iter().any(|test| test.0 == name);
     symbol.is_function() && (name.starts_with("llvm.") || is_rewritten || library(&name).is_some())
 }
 

@@ -101,8 +101,8 @@ fn finish_kernel(
     }
 
     linked.program.kernels.push(signature::describe_kernel(id, kernel)?);
-    let (name, static_shared_bytes) = (function.name.clone(), layout.end as u32);
-    linked.facts.push(KernelFacts { name, static_shared_bytes, pace: frame.uses.pace() });
+    let facts = KernelFacts { static_shared_bytes: layout.end as u32, pace: frame.uses.pace() };
+    linked.facts.insert(function.name.clone(), facts);
     Ok(())
 }
 

@@ -1,8 +1,6 @@
 //! What a kernel asks of the host: text, memory, the time, and to stop.
 
-use std::mem::offset_of;
-
-use heddle_abi::{Launch, Service};
+use heddle_abi::Service;
 use heddle_ir::{self as ir, Access, Cast, Op, Query, Value, Values};
 
 use crate::error::Result;
@@ -20,9 +18,8 @@ fn serve(s: &mut Step, service: Service, arguments: &[Value]) -> Value {
             (s.b.ptr_offset(block, 8 * index), s.b.cast(Cast::ZExt, argument, WORD));
         s.b.store(pointer, word, Access::aligned(8));
     }
-    let field = s.b.int(WORD, offset_of!(Launch, serve) as i64);
     let service = s.b.int(ir::Type::I32, service as i64);
-    s.builtin_with_effects("__heddle_serve", &[field, service, block], &[WORD])[0]
+    s.builtin_with_effects("__heddle_serve", &[service, block], &[WORD])[0]
 }
 
 /// Calls one of the functions that CUDA's driver supplies. `returns` is as for any function.

@@ -4,18 +4,18 @@ use std::fmt::Write as _;
 use std::fs;
 use std::io::{self, Write as _};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use clap::{Parser, ValueEnum};
-use heddle_abi::{Kernel, Lowering, MAX_GROUP_ITEMS, ProgramKind, Target, Variant};
+use heddle_abi::{Kernel, Lowering, MAX_GROUP_ITEMS, Program, ProgramKind, Target, Variant};
 use heddle_compiler::{Generation, Report, Source};
 use heddle_llvm::Specialization;
 use heddle_spmd::Lowered;
 
-/// Compiles the kernels of an OpenCL C file as a typical launch would, and shows the result.
+/// Compiles the kernels of an OpenCL C or PTX file as a typical launch would, and shows the result.
 #[derive(Parser)]
 #[command(name = "heddle compile", bin_name = "heddle compile")]
 struct Command {
-    /// The OpenCL C source.
+    /// The source: PTX if its name ends in .ptx, and otherwise OpenCL C.
     file: String,
     /// Print the code in this form.
     #[arg(long, value_name = "FORM")]
@@ -61,13 +61,7 @@ pub fn run() -> anyhow::Result<()> {
     let command = Command::parse();
     let name = &command.file;
     let text = fs::read(name).with_context(|| format!("error: cannot read '{name}'"))?;
-    let options = shlex::split(&command.options).context("error: --options has an open quote")?;
-
-    let mut report = Report::default();
-    let source = Source { name, ..Source::new(&text) };
-    let program = heddle_compiler::compile(source, &options, ProgramKind::Executable, &mut report);
-    eprint!("{}", report.log);
-    let program = program?;
+    let program = command.build(&text)?;
 
     let mut kernels = program.kernels;
     if let Some(wanted) = &command.kernel {
@@ -93,6 +87,24 @@ pub fn run() -> anyhow::Result<()> {
 }
 
 impl Command {
+    fn is_ptx(&self) -> bool {
+        self.file.ends_with(".ptx")
+    }
+
+    fn build(&self, text: &[u8]) -> anyhow::Result<Program> {
+        let name = &self.file;
+        if self.is_ptx() {
+            ensure!(self.options.is_empty(), "error: PTX takes no --options");
+            return Ok(heddle_compiler::from_ptx(&[heddle_ptx::Source { name, text }])?);
+        }
+        let options = shlex::split(&self.options).context("error: --options has an open quote")?;
+        let (source, mut report) = (Source { name, ..Source::new(text) }, Report::default());
+        let program =
+            heddle_compiler::compile(source, &options, ProgramKind::Executable, &mut report);
+        eprint!("{}", report.log);
+        Ok(program?)
+    }
+
     fn variant(&self, kernel: &Kernel) -> Variant {
         let typical = !self.any_launch;
         let local_size = self.local_size.or(kernel.required_local_size);
@@ -101,7 +113,8 @@ impl Command {
             narrow_ids: typical,
             zero_offset: typical,
             whole_groups: typical,
-            disjoint_buffers: typical,
+            // An address in PTX may lead from one buffer into another.
+            disjoint_buffers: typical && !self.is_ptx(),
             small_buffers: typical,
             lowering: self.width.unwrap_or_default(),
             ..Variant::default()
