@@ -1,15 +1,18 @@
 // overheads FIGURE...: prints "figure value" lines for what the first OpenCL platform itself costs.
 // With no argument, it lists the figures.
 #define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
+#define CL_ENABLE_BETA_EXTENSIONS
+#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { ITEMS = 4096, BIG = 64 << 20, ROUNDS = 7 };
+enum { ITEMS = 4096, BIG = 64 << 20, ROUNDS = 7, RECORDED = 100, RECORDED_ITEMS = 256 };
 
+static cl_platform_id platform;
+static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue, other_queue;
 static cl_kernel kernel;
@@ -77,6 +80,41 @@ static void launch_in_batch(int times) {
     CHECK(clFinish(queue));
 }
 
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
+
+// Gives null if the device has no command buffers.
+static cl_command_buffer_khr record_kernels(void) {
+    static char extensions[16384];
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
+    if (!strstr(extensions, "cl_khr_command_buffer"))
+        return NULL;
+    cl_command_buffer_khr recording = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+    size_t items = RECORDED_ITEMS;
+    for (int i = 0; i < RECORDED; i++)
+        CHECK(EXTENSION(clCommandNDRangeKernelKHR)(recording, NULL, NULL, kernel, 1, NULL, &items,
+                                                   NULL, 0, NULL, NULL, NULL));
+    CHECK(EXTENSION(clFinalizeCommandBufferKHR)(recording));
+    return recording;
+}
+
+// A device without command buffers is given the kernels one by one.
+static void replay_100_kernels(int times) {
+    static cl_command_buffer_khr recording;
+    if (!recording)
+        recording = record_kernels();
+    clEnqueueCommandBufferKHR_fn replay = EXTENSION(clEnqueueCommandBufferKHR);
+    while (times--) {
+        if (recording) {
+            CHECK(replay(0, NULL, recording, 0, NULL, NULL));
+            launches += RECORDED;
+        } else {
+            for (int i = 0; i < RECORDED; i++)
+                launch(queue, RECORDED_ITEMS, NULL, NULL);
+        }
+        CHECK(clFinish(queue));
+    }
+}
+
 static void event_across_queues(int times) {
     cl_event last, next;
     launch(queue, 1, NULL, &last);
@@ -138,6 +176,7 @@ static const struct figure {
     FIGURE(launch_and_finish, 2000),
     FIGURE(small_launch_and_finish, 2000),
     FIGURE(launch_in_batch, 5000),
+    FIGURE(replay_100_kernels, 100),
     FIGURE(event_across_queues, 2000),
     FIGURE(launch_and_read, 2000),
     FIGURE(buffer_lifetime, 500),
@@ -163,8 +202,6 @@ static void report(const struct figure *figure) {
 // An object that could not be made fails the next call that takes it.
 static void set_up(void) {
     const char *source = "kernel void bump(global int *c) { c[get_global_id(0)]++; }";
-    cl_platform_id platform;
-    cl_device_id device;
     CHECK(clGetPlatformIDs(1, &platform, NULL));
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);

@@ -40,6 +40,21 @@ fn buffers() {
 }
 
 #[test]
+fn shared_virtual_memory() {
+    passes("api/svm.c");
+}
+
+#[test]
+fn unified_shared_memory() {
+    passes("api/usm.c");
+}
+
+#[test]
+fn command_buffers() {
+    passes("api/command_buffers.c");
+}
+
+#[test]
 fn programs() {
     passes("api/programs.c");
 }

@@ -17,7 +17,7 @@ pub struct Image {
 }
 
 /// What an entry point asks of its caller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Needs {
     pub scratch_fixed: u64,
     pub scratch_per_item: u64,
@@ -25,6 +25,8 @@ pub struct Needs {
     pub granule: [u32; 3],
     /// Whether denormal numbers may be flushed to zero.
     pub flush_denormals: bool,
+    /// The kernel may wait for the host, so it must not hold up the call that enqueues it.
+    pub may_poll: bool,
 }
 
 impl Needs {

@@ -15,8 +15,10 @@ pub struct Variant {
     pub whole_groups: bool,
     /// No two buffer or image arguments overlap.
     pub disjoint_buffers: bool,
-    /// All memory that the kernel can reach lies in objects of at most [`SMALL_BUFFER_LIMIT`] bytes.
+    /// The arguments lead only to objects of at most [`SMALL_BUFFER_LIMIT`] bytes.
     pub small_buffers: bool,
+    /// So does every pointer that the kernel loads, or makes from an integer.
+    pub small_reach: bool,
     /// By argument index: an image's [`format`](crate::ImageDescriptor::format) or a sampler's bits.
     pub constants: Vec<(u32, u32)>,
     /// The global size in each dimension. It guides choices; no result depends on it.

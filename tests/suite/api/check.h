@@ -5,6 +5,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS
+#define CL_ENABLE_BETA_EXTENSIONS
 #include <CL/opencl.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -84,6 +85,9 @@ static inline void set_up(void) {
     context = MAKE(clCreateContext, NULL, 1, &device, hear_refusal, last_refusal);
     queue = MAKE(clCreateCommandQueueWithProperties, context, device, NULL);
 }
+
+/* A function of an extension. */
+#define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(platform, #name))
 
 static inline cl_mem buffer_of(const void *data, size_t size) {
     return MAKE(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, size, (void *)data);

@@ -127,9 +127,7 @@ static void each_device_has_its_own_build(void) {
 }
 
 static void the_suggested_local_size_is_the_one_used(void) {
-    cl_int (*suggest)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *,
-                      size_t *) =
-        clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSuggestedLocalWorkSizeKHR");
+    __auto_type suggest = EXTENSION(clGetKernelSuggestedLocalWorkSizeKHR);
     cl_program program = built("kernel void k(global ulong *out) {"
                                "    for (int i = 0; i < 2; i++) out[i] = get_local_size(i);"
                                "}");

@@ -59,9 +59,6 @@ static void contexts(void) {
 }
 
 static void absent_features(void) {
-    cl_uint count;
-    TRUE(clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0) == NULL);
-    EQUAL(clEnqueueSVMUnmap(queue, &count, NO_EVENTS), CL_INVALID_OPERATION);
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     REFUSED(CL_INVALID_CONTEXT, clCreatePipe, (void *)queue, 0, 4, 4, NULL);
     REFUSED(CL_INVALID_OPERATION, clCreateProgramWithIL, context, "abcd", 4);

@@ -138,9 +138,11 @@ impl<'a> Parameter<'a> {
             let mut tokens = self.ty.to_token_stream().into_iter();
             tokens.any(|token| names.contains(&token.to_string().as_str()))
         };
-        let count = if mentions(&["InfoOut", "ListOut", "Events"]) {
+        let count = if mentions(&["SyncPoints"]) {
+            4
+        } else if mentions(&["InfoOut", "ListOut", "Events", "Recorder"]) {
             3
-        } else if mentions(&["Handles", "Callback", "Pitches"]) {
+        } else if mentions(&["Handles", "Callback", "Pitches", "Pattern", "Pointers", "Queues"]) {
             2
         } else {
             1

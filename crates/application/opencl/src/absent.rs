@@ -4,7 +4,6 @@ use std::ffi::c_void;
 
 use opencl_sys::*;
 
-use crate::context::Context;
 use crate::edge::*;
 
 /// An entry point that checks its first argument and then refuses.
@@ -92,8 +91,7 @@ macro_rules! absent {
 
 pub(crate) use absent;
 
-// These three have signatures of their own.
-
+/// This one has a signature of its own.
 #[cl_entry(clGetGLContextInfoKHR)]
 fn gl_context_info(
     _properties: Properties<cl_context_properties>,
@@ -102,21 +100,3 @@ fn gl_context_info(
 ) -> ClResult<()> {
     refuse!(CL_INVALID_OPERATION, "the device does not support sharing with OpenGL")
 }
-
-#[allow(non_snake_case)]
-pub unsafe extern "C" fn clSVMAlloc(
-    context: cl_context,
-    _flags: cl_svm_mem_flags,
-    _size: usize,
-    _alignment: cl_uint,
-) -> *mut c_void {
-    // SAFETY: the application passes null or a handle.
-    let context = || unsafe { Handle::<Context>::checked(context) };
-    let refuse = || refuse!(CL_INVALID_OPERATION, "the device has no shared virtual memory");
-    Call { name: "clSVMAlloc", context }.code(refuse);
-    std::ptr::null_mut()
-}
-
-/// `clSVMAlloc` returns only null, and freeing null does nothing.
-#[allow(non_snake_case)]
-pub extern "C" fn clSVMFree(_context: cl_context, _svm_pointer: *mut c_void) {}

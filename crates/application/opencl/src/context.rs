@@ -1,17 +1,22 @@
 //! Contexts. All devices of a context share the memory of its first.
 
 use std::ffi::CString;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use heddle_runtime::{self as runtime, Command, Mode};
 use opencl_sys::*;
 
 use crate::device::{Device, Devices};
 use crate::edge::*;
 use crate::lock;
 use crate::platform::Platform;
+use crate::pointer::Allocations;
 
 pub struct Context {
     pub devices: Devices,
+    pub allocations: Allocations,
+    /// The queues that may have work, even if the application has released them.
+    queues: Mutex<Vec<Arc<runtime::Queue>>>,
     properties_as_given: Box<[cl_context_properties]>,
     on_error: Option<Callback<OnError>>,
     destructors: Mutex<Destructors>,
@@ -52,6 +57,8 @@ impl Context {
         let properties_as_given = properties.as_given();
         Ok(Shared::new(Self {
             devices,
+            allocations: Allocations::default(),
+            queues: Mutex::default(),
             properties_as_given,
             on_error,
             destructors: Mutex::default(),
@@ -68,6 +75,38 @@ impl Context {
     /// The device that holds the context's memory.
     pub fn home(&self) -> &Device {
         &self.devices[0]
+    }
+
+    pub fn require_allocatable(&self, size: usize) -> ClResult<()> {
+        let limit = self.home().description().max_allocation_bytes;
+        require!(
+            (1..=limit).contains(&(size as u64)),
+            CL_INVALID_BUFFER_SIZE,
+            "size is {size}, but must be from 1 to {limit}"
+        );
+        Ok(())
+    }
+
+    pub fn add_queue(&self, queue: &Arc<runtime::Queue>) {
+        let mut queues = lock(&self.queues);
+        if queues.len() == queues.capacity() {
+            queues.retain(|queue| Arc::strong_count(queue) > 1 || !queue.is_idle());
+            // Room for as many again keeps the cost of pruning constant for each queue.
+            let kept = queues.len();
+            queues.reserve(kept);
+        }
+        queues.push(Arc::clone(queue));
+    }
+
+    /// Waits for every command so far. Their failures are left for their queues to report.
+    pub fn wait_for_queues(&self) -> ClResult<()> {
+        let queues = lock(&self.queues).clone();
+        for queue in queues.iter().filter(|queue| !queue.is_idle()) {
+            let marker =
+                queue.enqueue(Command::Marker, &[], Mode { blocking: false, event: true })?;
+            marker.iter().try_for_each(runtime::Event::wait).map_err(runtime::Error::from)?;
+        }
+        Ok(())
     }
 
     /// Objects are used together only if they were made in one context.

@@ -9,7 +9,6 @@ use crate::absent::absent;
 use crate::context::Context;
 use crate::device::Device;
 use crate::edge::{FromC, Handle};
-use crate::kernel::Kernel;
 use crate::memory::Memory;
 use crate::platform::Platform;
 use crate::program::Program;
@@ -84,7 +83,11 @@ pub static TABLE: cl_icd_dispatch = table! {
             clEnqueueNDRangeKernel, clEnqueueTask, clGetKernelSuggestedLocalWorkSize;
         crate::kernel::native: clEnqueueNativeKernel;
         crate::kernel::sub_groups: clGetKernelSubGroupInfo, clGetKernelSubGroupInfoKHR;
-        crate::absent: clGetGLContextInfoKHR, clSVMAlloc, clSVMFree;
+        crate::kernel::pointers: clSetKernelArgSVMPointer, clSetKernelExecInfo;
+        crate::pointer::svm:
+            clSVMAlloc, clSVMFree, clEnqueueSVMFree, clEnqueueSVMMemcpy, clEnqueueSVMMemFill,
+            clEnqueueSVMMap, clEnqueueSVMUnmap, clEnqueueSVMMigrateMem;
+        crate::absent: clGetGLContextInfoKHR;
     }
     absent {
         "changing a queue's properties" {
@@ -103,12 +106,6 @@ pub static TABLE: cl_icd_dispatch = table! {
         }
         "clean-up kernels" {
             Program, CL_INVALID_OPERATION: clSetProgramReleaseCallback;
-        }
-        "shared virtual memory" {
-            Queue, CL_INVALID_OPERATION:
-                clEnqueueSVMFree, clEnqueueSVMMemcpy, clEnqueueSVMMemFill, clEnqueueSVMMap,
-                clEnqueueSVMUnmap, clEnqueueSVMMigrateMem;
-            Kernel, CL_INVALID_OPERATION: clSetKernelArgSVMPointer, clSetKernelExecInfo;
         }
         "pipes" {
             Context, CL_INVALID_OPERATION: clCreatePipe;
@@ -146,6 +143,60 @@ pub static TABLE: cl_icd_dispatch = table! {
     }
 };
 
+/// Defines `extension_function`. The compiler checks each against the type in Khronos's headers.
+macro_rules! extension_functions {
+    ($($module:path: $($name:ident: $declared:ty),+;)+) => {
+        fn extension_function(name: &[u8]) -> *mut c_void {
+            $($(if name == stringify!($name).as_bytes() {
+                use $module as module;
+                let _: $declared = Some(module::$name);
+                return module::$name as _;
+            })+)+
+            ptr::null_mut()
+        }
+    };
+}
+
+extension_functions! {
+    crate::kernel::pointers:
+        clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_t,
+        clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_t;
+    crate::pointer::usm:
+        clHostMemAllocINTEL: clHostMemAllocINTEL_t,
+        clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_t,
+        clSharedMemAllocINTEL: clSharedMemAllocINTEL_t,
+        clMemFreeINTEL: clMemFreeINTEL_t,
+        clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_t,
+        clGetMemAllocInfoINTEL: clGetMemAllocInfoINTEL_t,
+        clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_t,
+        clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_t,
+        clEnqueueMemsetINTEL: clEnqueueMemsetINTEL_t,
+        clEnqueueMigrateMemINTEL: clEnqueueMigrateMemINTEL_t,
+        clEnqueueMemAdviseINTEL: clEnqueueMemAdviseINTEL_t;
+    crate::command_buffer:
+        clCreateCommandBufferKHR: clCreateCommandBufferKHR_t,
+        clRetainCommandBufferKHR: clRetainCommandBufferKHR_t,
+        clReleaseCommandBufferKHR: clReleaseCommandBufferKHR_t,
+        clFinalizeCommandBufferKHR: clFinalizeCommandBufferKHR_t,
+        clEnqueueCommandBufferKHR: clEnqueueCommandBufferKHR_t,
+        clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_t;
+    crate::command_buffer::record:
+        clCommandBarrierWithWaitListKHR: clCommandBarrierWithWaitListKHR_t,
+        clCommandCopyBufferKHR: clCommandCopyBufferKHR_t,
+        clCommandCopyBufferRectKHR: clCommandCopyBufferRectKHR_t,
+        clCommandFillBufferKHR: clCommandFillBufferKHR_t,
+        clCommandCopyImageKHR: clCommandCopyImageKHR_t,
+        clCommandCopyImageToBufferKHR: clCommandCopyImageToBufferKHR_t,
+        clCommandCopyBufferToImageKHR: clCommandCopyBufferToImageKHR_t,
+        clCommandFillImageKHR: clCommandFillImageKHR_t,
+        clCommandSVMMemcpyKHR: clCommandSVMMemcpyKHR_t,
+        clCommandSVMMemFillKHR: clCommandSVMMemFillKHR_t;
+    crate::command_buffer::mutable:
+        clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_t,
+        clUpdateMutableCommandsKHR: clUpdateMutableCommandsKHR_t,
+        clGetMutableCommandInfoKHR: clGetMutableCommandInfoKHR_t;
+}
+
 #[allow(non_snake_case)]
 unsafe extern "C" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void {
     // SAFETY: the application passes null or a C string.
@@ -159,7 +210,7 @@ unsafe extern "C" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> 
         b"clGetKernelSuggestedLocalWorkSizeKHR" => {
             crate::kernel::launch::clGetKernelSuggestedLocalWorkSize as _
         }
-        _ => ptr::null_mut(),
+        name => extension_function(name),
     }
 }
 

@@ -8,6 +8,7 @@
 //! callback or a wait.
 
 mod absent;
+mod command_buffer;
 mod context;
 mod device;
 mod dispatch;
@@ -18,6 +19,7 @@ mod image;
 mod kernel;
 mod memory;
 mod platform;
+mod pointer;
 mod program;
 mod queue;
 mod sampler;

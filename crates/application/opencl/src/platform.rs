@@ -19,6 +19,10 @@ pub const EXTENSIONS: &[&str] = &[
     "cl_khr_create_command_queue",
     "cl_khr_device_uuid",
     "cl_khr_suggested_local_work_size",
+    "cl_khr_command_buffer",
+    "cl_khr_command_buffer_mutable_dispatch",
+    "cl_ext_buffer_device_address",
+    "cl_intel_unified_shared_memory",
 ];
 
 pub struct Platform {

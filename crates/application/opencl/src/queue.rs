@@ -1,6 +1,7 @@
 //! Command queues.
 
 use std::ptr;
+use std::sync::Arc;
 
 use heddle_runtime::{self as runtime, Order};
 use opencl_sys::*;
@@ -13,7 +14,7 @@ pub const SUPPORTED_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 pub struct Queue {
-    pub inner: runtime::Queue,
+    pub inner: Arc<runtime::Queue>,
     pub context: Shared<Context>,
     pub device: Shared<Device>,
     properties: cl_command_queue_properties,
@@ -57,6 +58,8 @@ impl Queue {
         );
         let order = if is_out_of_order { Order::OutOfOrder } else { Order::InOrder };
         let inner = runtime::Queue::new(device.inner, order, has(CL_QUEUE_PROFILING_ENABLE));
+        let inner = Arc::new(inner);
+        context.add_queue(&inner);
         let (context, device) = (context.share(), device.share());
         Ok(Shared::new(Self { inner, context, device, properties, properties_as_given }))
     }

@@ -22,6 +22,7 @@ pub struct Scalar {
     pub kernel: FunctionId,
     pub description: Kernel,
     pub flush_denormals: bool,
+    pub small_objects: bool,
 }
 
 impl<'a> Generation<'a> {
@@ -37,14 +38,18 @@ impl<'a> Generation<'a> {
 
     pub fn scalar(self) -> Result<Scalar, Error> {
         let context = Context::new();
-        let Prepared { module, description, flush_denormals } = self.prepare(&context)?;
+        let Prepared { module, description, flush_denormals, small_objects } =
+            self.prepare(&context)?;
         let (module, kernel) = import(&module, &description.name)?;
-        Ok(Scalar { module, kernel, description, flush_denormals })
+        Ok(Scalar { module, kernel, description, flush_denormals, small_objects })
     }
 
     pub fn lowered(self) -> Result<Lowered, Error> {
-        let Scalar { module, kernel, description, flush_denormals } = self.scalar()?;
+        let Scalar { module, kernel, description, flush_denormals, small_objects } =
+            self.scalar()?;
         let Specialization { variant, target, .. } = self.0;
+        // The vectorizer does not ask how a pointer was come by.
+        let variant = &Variant { small_buffers: small_objects, ..variant.clone() };
         let job = Job { kernel, description: &description, variant, target };
         let mut lowered = heddle_spmd::lower(module, &job).fail_as(Failure::InvalidProgram)?;
         lowered.module.functions[lowered.entry].name = ENTRY.to_owned();

@@ -69,6 +69,7 @@ impl Configuration {
             whole_groups: true,
             disjoint_buffers: states() && !case.has_aliases(),
             small_buffers: states() && is_small,
+            small_reach: is_small,
             constants: Vec::new(),
             extents: if states() { size.map(Extent::of) } else { Default::default() },
             lowering: self.lowering,

@@ -24,6 +24,7 @@ use heddle_abi::{Kernel, Lowering, Needs, Target, Variant};
 use heddle_ir::{FunctionId, Location, Module};
 
 use analysis::effects::Effects;
+use analysis::waiting::may_poll;
 use vectorize::{Vectorized, vectorize};
 
 /// The kernel to lower, and what may be assumed about its launches.
@@ -59,7 +60,14 @@ pub enum Error {
     BarrierInCallee(String),
 }
 
-pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
+pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
+    let may_poll = may_poll(&module, job.kernel);
+    let mut lowered = best_lowering(module, job)?;
+    lowered.needs.may_poll = may_poll;
+    Ok(lowered)
+}
+
+fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     if job.variant.lowering == Lowering::Serial {
         return serial::lower(module, job);
     }

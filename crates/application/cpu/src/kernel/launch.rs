@@ -21,7 +21,7 @@ const PROBE_FACTOR: u32 = 4;
 
 pub(crate) fn is_brief(launch: &Launch) -> bool {
     let items = launch.global().iter().product();
-    let code = launch.code().downcast_ref::<Code>();
+    let code = launch.code().downcast_ref::<Code>().filter(|code| !code.needs.may_poll);
     code.and_then(|code| code.cost.estimate_ns(items)).is_some_and(|ns| ns <= BRIEF_NS)
 }
 

@@ -44,6 +44,7 @@ impl CpuKernel {
             whole_groups: true,
             disjoint_buffers: facts.disjoint,
             small_buffers: facts.largest_bytes as u64 <= SMALL_BUFFER_LIMIT,
+            small_reach: facts.reach_bytes as u64 <= SMALL_BUFFER_LIMIT,
             constants: facts.constants.to_vec(),
             extents: grid.global.map(Extent::of),
             lowering: self.settings.lowering,

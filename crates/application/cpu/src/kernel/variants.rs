@@ -89,6 +89,7 @@ fn is_right_for(code: &Variant, launch: &Variant) -> bool {
         whole_groups,
         disjoint_buffers,
         small_buffers,
+        small_reach,
         constants,
         extents: _,
         lowering: _,
@@ -99,6 +100,7 @@ fn is_right_for(code: &Variant, launch: &Variant) -> bool {
         && (!whole_groups || launch.whole_groups)
         && (!disjoint_buffers || launch.disjoint_buffers)
         && (!small_buffers || launch.small_buffers)
+        && (!small_reach || launch.small_reach)
         && constants.iter().all(|constant| launch.constants.contains(constant))
 }
 
@@ -134,12 +136,20 @@ mod tests {
                 whole_groups: random.bool(),
                 disjoint_buffers: random.bool(),
                 small_buffers: random.bool(),
+                small_reach: random.bool(),
                 constants: vec![(0, random.u32(0..3))],
                 ..Variant::default()
             };
             let code = code_for(&variants, &launch);
             let flags = |v: &Variant| {
-                [v.narrow_ids, v.zero_offset, v.whole_groups, v.disjoint_buffers, v.small_buffers]
+                [
+                    v.narrow_ids,
+                    v.zero_offset,
+                    v.whole_groups,
+                    v.disjoint_buffers,
+                    v.small_buffers,
+                    v.small_reach,
+                ]
             };
             assert!(
                 flags(&code)

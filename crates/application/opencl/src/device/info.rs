@@ -7,7 +7,8 @@ use super::Device;
 use crate::edge::*;
 use crate::image::layout::{MAX_2D_SIDE, MAX_3D_SIDE, MAX_BUFFER_PIXELS, MAX_LAYERS};
 use crate::platform::{self, Platform, versioned, versioned_extensions};
-use crate::queue;
+use crate::pointer::{svm, usm};
+use crate::{command_buffer, queue};
 
 const FEATURE_PREFIX: &str = "__opencl_c_";
 
@@ -174,6 +175,18 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => out.put(0_u32),
+        CL_DEVICE_SVM_CAPABILITIES => out.put(svm::CAPABILITIES),
+        CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => {
+            out.put(usm::CAPABILITIES)
+        }
+
+        // Command buffers.
+        CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR => out.put(command_buffer::CAPABILITIES),
+        CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR => {
+            out.put(queue::SUPPORTED_PROPERTIES)
+        }
+        CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR => out.put(0_u64),
+        CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR => out.put(command_buffer::mutable::FIELDS),
 
         // Images.
         CL_DEVICE_IMAGE_SUPPORT => out.put_bool(true),
@@ -203,9 +216,9 @@ fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_ON_DEVICE_EVENTS => out.put(0_u32),
-        CL_DEVICE_SVM_CAPABILITIES
-        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => out.put(0_u64),
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            out.put(0_u64)
+        }
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
             out.put_slice::<u8>(&[])

@@ -48,6 +48,10 @@ parts! {
     0 of (A, B, C) is A;
     1 of (A, B, C) is B;
     2 of (A, B, C) is C;
+    0 of (A, B, C, D) is A;
+    1 of (A, B, C, D) is B;
+    2 of (A, B, C, D) is C;
+    3 of (A, B, C, D) is D;
 }
 
 macro_rules! as_they_are {
@@ -129,6 +133,13 @@ pub struct List<'a, T> {
 }
 
 impl<'a, T> List<'a, T> {
+    /// # Safety
+    /// `start` is null, or an array that stays valid for `'a`.
+    #[inline]
+    pub unsafe fn new(start: *const T, name: &'static str) -> Self {
+        Self { start, name, borrow: PhantomData }
+    }
+
     pub fn null() -> Self {
         Self { start: std::ptr::null(), name: "an array", borrow: PhantomData }
     }
@@ -158,22 +169,45 @@ impl<'a, T> List<'a, T> {
         // SAFETY: the caller vouches for the length.
         Ok(unsafe { slice::from_raw_parts(self.start, count) })
     }
+
+    /// The entries. The array must be null exactly when there are none, or it is refused with `code`.
+    ///
+    /// # Safety
+    /// The specification gives the array `count` entries.
+    pub unsafe fn counted(&self, count: cl_uint, code: cl_int) -> ClResult<&'a [T]> {
+        require!(
+            self.is_null() == (count == 0),
+            code,
+            "{} does not suit its count, {count}",
+            self.name
+        );
+        // SAFETY: the caller vouches for the length.
+        Ok(unsafe { self.optional(count as usize) }.unwrap_or_default())
+    }
 }
+
+macro_rules! lists {
+    ($($entry:ty: $pointer:ty),+) => {
+        $(impl FromC for List<'_, $entry> {
+            type C = $pointer;
+
+            #[inline]
+            unsafe fn from_c(start: Self::C, name: &'static str) -> ClResult<Self> {
+                // SAFETY: it is null or an array.
+                Ok(unsafe { Self::new(start, name) })
+            }
+        })+
+    };
+}
+
+lists!(u32: *const u32, usize: *const usize);
 
 impl<T> FromC for List<'_, *const T> {
     type C = *mut *const T;
 
     unsafe fn from_c(start: Self::C, name: &'static str) -> ClResult<Self> {
-        Ok(Self { start, name, borrow: PhantomData })
-    }
-}
-
-impl FromC for List<'_, usize> {
-    type C = *const usize;
-
-    #[inline]
-    unsafe fn from_c(start: Self::C, name: &'static str) -> ClResult<Self> {
-        Ok(Self { start, name, borrow: PhantomData })
+        // SAFETY: it is null or an array.
+        Ok(unsafe { Self::new(start, name) })
     }
 }
 
@@ -186,6 +220,12 @@ impl<'a, P> Host<'a, P> {
     #[inline]
     pub fn is_null(&self) -> bool {
         self.0.is_null()
+    }
+
+    /// The address as a number, which is 0 for null.
+    #[inline]
+    pub fn number(&self) -> u64 {
+        self.0.start.expose_provenance() as u64
     }
 
     /// The address. Null is refused.

@@ -10,6 +10,7 @@ use super::{ClResult, FromC, refusal, require};
 /// Hears that a program is built, or that an object is about to be destroyed.
 pub type OnObject = unsafe extern "C" fn(*mut c_void, *mut c_void);
 pub type OnEvent = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
+pub type OnFree = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
 pub type OnError = unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 /// `pfn_notify` and `user_data`. It is never called with a lock held.
@@ -38,6 +39,14 @@ impl Callback<OnEvent> {
     }
 }
 
+impl Callback<OnFree> {
+    pub fn call(&self, queue: impl Into<RawHandle>, addresses: &mut [u64]) {
+        let (count, pointers) = (addresses.len() as cl_uint, addresses.as_mut_ptr().cast());
+        // SAFETY: the application registered this function with this data.
+        unsafe { (self.function)(queue.into().pointer(), count, pointers, self.user_data) }
+    }
+}
+
 impl Callback<OnError> {
     pub fn call(&self, sentence: &CStr) {
         // SAFETY: the application registered this function with this data.
@@ -58,6 +67,17 @@ impl<F: Copy> FromC for Option<Callback<F>> {
     }
 }
 
+/// A callback that may be null whatever its `user_data` is.
+pub struct Optional<T>(pub Option<T>);
+
+impl<F: Copy> FromC for Optional<Callback<F>> {
+    type C = (Option<F>, *mut c_void);
+
+    unsafe fn from_c((function, user_data): Self::C, _: &'static str) -> ClResult<Self> {
+        Ok(Self(function.map(|function| Callback { function, user_data })))
+    }
+}
+
 impl<F: Copy> FromC for Callback<F> {
     type C = (Option<F>, *mut c_void);
 
@@ -72,7 +92,7 @@ impl<F: Copy> FromC for Callback<F> {
 pub struct RawHandle(usize);
 
 impl RawHandle {
-    fn pointer(self) -> *mut c_void {
+    pub fn pointer(self) -> *mut c_void {
         ptr::with_exposed_provenance_mut(self.0)
     }
 }

@@ -1,6 +1,7 @@
 //! Reading, writing, copying and filling images.
 
 use heddle_abi::ImageShape;
+use heddle_runtime::Command;
 use opencl_sys::*;
 
 use super::color;
@@ -55,15 +56,26 @@ fn copy_image(
     region: [usize; 3],
     events: Events,
 ) -> ClResult<()> {
-    let source = src_image.require_image(&command_queue, "src_image")?;
-    let target = dst_image.require_image(&command_queue, "dst_image")?;
+    let command =
+        between_images(&command_queue, [src_image, dst_image], [src_origin, dst_origin], region)?;
+    events.enqueue(command_queue, CL_COMMAND_COPY_IMAGE, command)
+}
+
+pub fn between_images(
+    queue: &Queue,
+    [src_image, dst_image]: [Handle<Memory>; 2],
+    [src_origin, dst_origin]: [[usize; 3]; 2],
+    region: [usize; 3],
+) -> ClResult<Command> {
+    let source = src_image.require_image(queue, "src_image")?;
+    let target = dst_image.require_image(queue, "dst_image")?;
     require!(
         source.format == target.format,
         CL_IMAGE_FORMAT_MISMATCH,
         "src_image and dst_image have different formats"
     );
     let (from, to) = (source.rect(src_origin, region)?, target.rect(dst_origin, region)?);
-    events.enqueue(command_queue, CL_COMMAND_COPY_IMAGE, copy(&src_image, from, &dst_image, to)?)
+    copy(&src_image, from, &dst_image, to)
 }
 
 #[cl_entry(clEnqueueFillImage)]
@@ -75,7 +87,18 @@ fn fill_image(
     region: [usize; 3],
     events: Events,
 ) -> ClResult<()> {
-    let layout = image.require_image(&command_queue, "image")?;
+    let command = fill(&command_queue, &image, &fill_color, origin, region)?;
+    events.enqueue(command_queue, CL_COMMAND_FILL_IMAGE, command)
+}
+
+pub fn fill(
+    queue: &Queue,
+    image: &Memory,
+    fill_color: &Host,
+    origin: [usize; 3],
+    region: [usize; 3],
+) -> ClResult<Command> {
+    let layout = image.require_image(queue, "image")?;
     let pixels = layout.rect(origin, region)?;
     // SAFETY: a depth is one 32-bit value, and any other color is four.
     let color = unsafe {
@@ -84,8 +107,7 @@ fn fill_image(
             _ => fill_color.read()?,
         }
     };
-    let command = Side::memory(&image, pixels).fill(&color::pixel(layout.format, color));
-    events.enqueue(command_queue, CL_COMMAND_FILL_IMAGE, command)
+    Ok(Side::memory(image, pixels).fill(&color::pixel(layout.format, color)))
 }
 
 #[cl_entry(clEnqueueCopyImageToBuffer)]
@@ -98,11 +120,23 @@ fn copy_image_to_buffer(
     dst_offset: usize,
     events: Events,
 ) -> ClResult<()> {
-    let from = src_image.require_image(&command_queue, "src_image")?.rect(src_origin, region)?;
-    let to = buffer_side(&src_image, &from, dst_buffer, dst_offset)?;
-    dst_buffer.require_buffer(&command_queue, &to, "dst_buffer")?;
-    let command = copy(&src_image, from, &dst_buffer, to)?;
+    let command =
+        to_buffer(&command_queue, &src_image, dst_buffer, src_origin, region, dst_offset)?;
     events.enqueue(command_queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, command)
+}
+
+pub fn to_buffer(
+    queue: &Queue,
+    src_image: &Memory,
+    dst_buffer: Handle<Memory>,
+    src_origin: [usize; 3],
+    region: [usize; 3],
+    dst_offset: usize,
+) -> ClResult<Command> {
+    let from = src_image.require_image(queue, "src_image")?.rect(src_origin, region)?;
+    let to = buffer_side(src_image, &from, dst_buffer, dst_offset)?;
+    dst_buffer.require_buffer(queue, &to, "dst_buffer")?;
+    copy(src_image, from, &dst_buffer, to)
 }
 
 #[cl_entry(clEnqueueCopyBufferToImage)]
@@ -115,11 +149,23 @@ fn copy_buffer_to_image(
     region: [usize; 3],
     events: Events,
 ) -> ClResult<()> {
-    let to = dst_image.require_image(&command_queue, "dst_image")?.rect(dst_origin, region)?;
-    let from = buffer_side(&dst_image, &to, src_buffer, src_offset)?;
-    src_buffer.require_buffer(&command_queue, &from, "src_buffer")?;
-    let command = copy(&src_buffer, from, &dst_image, to)?;
+    let command =
+        from_buffer(&command_queue, src_buffer, &dst_image, src_offset, dst_origin, region)?;
     events.enqueue(command_queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, command)
+}
+
+pub fn from_buffer(
+    queue: &Queue,
+    src_buffer: Handle<Memory>,
+    dst_image: &Memory,
+    src_offset: usize,
+    dst_origin: [usize; 3],
+    region: [usize; 3],
+) -> ClResult<Command> {
+    let to = dst_image.require_image(queue, "dst_image")?.rect(dst_origin, region)?;
+    let from = buffer_side(dst_image, &to, src_buffer, src_offset)?;
+    src_buffer.require_buffer(queue, &from, "src_buffer")?;
+    copy(&src_buffer, from, dst_image, to)
 }
 
 /// A buffer holds the pixels of a copy without padding.

@@ -3,12 +3,14 @@
 use std::ffi::c_void;
 
 use heddle_abi::{ArgumentKind, ImageAccess, ImageDescriptor, ImageShape};
+use heddle_runtime::Arguments;
 use opencl_sys::*;
 
 use super::Kernel;
 use crate::edge::*;
 use crate::lock;
 use crate::memory::Memory;
+use crate::platform;
 use crate::sampler::Sampler;
 
 #[cl_entry(clSetKernelArg)]
@@ -18,15 +20,31 @@ fn set_argument(
     arg_size: usize,
     arg_value: Host,
 ) -> ClResult<()> {
+    set_in(&mut lock(&kernel.arguments), &kernel, arg_index, arg_size, arg_value)
+}
+
+/// Does what `clSetKernelArg` does, to any arguments of `kernel`.
+#[inline]
+pub fn set_in(
+    arguments: &mut Arguments,
+    kernel: &Kernel,
+    arg_index: cl_uint,
+    arg_size: usize,
+    arg_value: Host,
+) -> ClResult<()> {
     let argument = kernel.argument(arg_index)?;
-    set(&kernel, arg_index as usize, argument.kind, arg_size, arg_value).map_err(|refusal| {
-        let (kernel, name, reason) = (&kernel.description().name, &argument.name, refusal.reason());
-        refusal!(refusal.code(), "for argument {arg_index} of {kernel}, {name}, {reason}")
-    })
+    set(arguments, kernel, arg_index as usize, argument.kind, arg_size, arg_value).map_err(
+        |refusal| {
+            let (kernel, name, reason) =
+                (&kernel.description().name, &argument.name, refusal.reason());
+            refusal!(refusal.code(), "for argument {arg_index} of {kernel}, {name}, {reason}")
+        },
+    )
 }
 
 #[inline]
 fn set(
+    arguments: &mut Arguments,
     kernel: &Kernel,
     index: usize,
     kind: ArgumentKind,
@@ -38,31 +56,32 @@ fn set(
             require_size(size, kernel.description().arguments[index].size as usize)?;
             require!(!value.is_null(), CL_INVALID_ARG_VALUE, "arg_value is null");
             // SAFETY: `arg_size` is its size.
-            lock(&kernel.arguments).set_value(index, unsafe { value.bytes(size) }?);
+            arguments.set_value(index, unsafe { value.bytes(size) }?);
         }
         ArgumentKind::LocalPointer => {
             require!(value.is_null(), CL_INVALID_ARG_VALUE, "arg_value must be null: it is local");
-            require!(size > 0, CL_INVALID_ARG_SIZE, "arg_size is 0");
-            lock(&kernel.arguments).set_local(index, size as u64);
+            let allows_none = platform::NUMERIC_VERSION >= make_version(3, 1, 0);
+            require!(size > 0 || allows_none, CL_INVALID_ARG_SIZE, "arg_size is 0");
+            arguments.set_local(index, size as u64);
         }
         ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer => {
             let buffer = object::<Memory>(kernel, size, &value)?;
             let is_image = buffer.is_some_and(|buffer| buffer.image.is_some());
             require!(!is_image, CL_INVALID_MEM_OBJECT, "arg_value is an image, not a buffer");
-            lock(&kernel.arguments).set_buffer(index, buffer.map(|buffer| &buffer.storage));
+            arguments.set_buffer(index, buffer.map(|buffer| &buffer.storage));
         }
         ArgumentKind::Image(shape, access) => {
             let Some(image) = object::<Memory>(kernel, size, &value)? else {
                 refuse!(CL_INVALID_MEM_OBJECT, "arg_value is null, where an image is needed");
             };
             let descriptor = descriptor(image, shape, access)?;
-            lock(&kernel.arguments).set_image(index, &image.storage, descriptor);
+            arguments.set_image(index, &image.storage, descriptor);
         }
         ArgumentKind::Sampler => {
             let Some(sampler) = object::<Sampler>(kernel, size, &value)? else {
                 refuse!(CL_INVALID_SAMPLER, "arg_value is null, where a sampler is needed");
             };
-            lock(&kernel.arguments).set_sampler(index, sampler.bits());
+            arguments.set_sampler(index, sampler.bits());
         }
     }
     Ok(())
@@ -87,7 +106,7 @@ fn object<'a, T: Kind>(kernel: &Kernel, size: usize, value: &Host<'a>) -> ClResu
     };
     require!(
         T::context(object) == Some(kernel.program.context.handle()),
-        T::INVALID,
+        CL_INVALID_CONTEXT,
         "arg_value is of another context"
     );
     Ok(Some(object.get()))

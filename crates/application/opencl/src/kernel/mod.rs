@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod info;
 pub mod launch;
 pub mod native;
+pub mod pointers;
 pub mod sub_groups;
 
 use std::ffi::CStr;

@@ -26,12 +26,7 @@ fn create_with_properties(
     size: usize,
     host_ptr: HostMut,
 ) -> ClResult<Shared<Memory>> {
-    let limit = context.home().description().max_allocation_bytes;
-    require!(
-        (1..=limit).contains(&(size as u64)),
-        CL_INVALID_BUFFER_SIZE,
-        "size is {size}, but must be from 1 to {limit}"
-    );
+    context.require_allocatable(size)?;
     let buffer = Memory::new(context, flags, size, &host_ptr)?.with_properties(properties)?;
     let whole = Rect::linear(0, size)?;
     buffer.initialize(whole, &host_ptr, whole)?;

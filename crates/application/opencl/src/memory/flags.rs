@@ -4,7 +4,7 @@ use opencl_sys::*;
 
 use crate::edge::*;
 
-const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 const HOST_ACCESS: cl_mem_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 const PLACEMENT: cl_mem_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -106,4 +106,20 @@ impl FromC for Flags {
     unsafe fn from_c(bits: cl_mem_flags, _: &'static str) -> ClResult<Self> {
         Self::new(bits)
     }
+}
+
+pub fn check_map_flags(map_flags: cl_map_flags) -> ClResult<()> {
+    require!(
+        map_flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0
+            || map_flags == CL_MAP_WRITE_INVALIDATE_REGION,
+        CL_INVALID_VALUE,
+        "map_flags {map_flags:#x} is not a valid set of flags"
+    );
+    Ok(())
+}
+
+pub fn check_migration_flags(flags: cl_mem_migration_flags) -> ClResult<()> {
+    let unknown = flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    require!(unknown == 0, CL_INVALID_VALUE, "flags has the unknown bits {unknown:#x}");
+    Ok(())
 }

@@ -6,6 +6,7 @@ use heddle_runtime::Command;
 use opencl_sys::*;
 
 use super::Memory;
+use super::flags::check_map_flags;
 use super::rect::Rect;
 use crate::edge::*;
 use crate::enqueue::Events;
@@ -20,12 +21,7 @@ impl Memory {
         offset: usize,
         enqueue: impl FnOnce() -> ClResult<()>,
     ) -> ClResult<*mut c_void> {
-        require!(
-            map_flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0
-                || map_flags == CL_MAP_WRITE_INVALIDATE_REGION,
-            CL_INVALID_VALUE,
-            "map_flags {map_flags:#x} is not a valid set of flags"
-        );
+        check_map_flags(map_flags)?;
         if map_flags & CL_MAP_READ != 0 {
             self.flags.require_host_reads()?;
         }

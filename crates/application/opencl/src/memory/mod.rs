@@ -20,17 +20,21 @@ use crate::edge::*;
 use crate::enqueue::Events;
 use crate::image::layout::Layout;
 use crate::lock;
+use crate::pointer::{self, Listing};
 use crate::queue::Queue;
 
 pub struct Memory {
     /// It outlives this object for as long as a command uses it.
     pub storage: runtime::Memory,
+    /// Lets a bare address lead to the storage.
+    listing: Option<Listing>,
     /// The object whose bytes this one shares, and where they start in it.
     parent: Option<(Shared<Memory>, usize)>,
     pub context: Shared<Context>,
     pub flags: Flags,
     /// A buffer has none.
     pub image: Option<Layout>,
+    has_device_address: bool,
     properties_as_given: Box<[cl_mem_properties]>,
     /// The address that each open mapping was given.
     mappings: Mutex<Vec<usize>>,
@@ -60,6 +64,15 @@ impl Memory {
         flags.check_host_pointer(host_ptr)?;
         let device = context.home().inner;
         let storage = if flags.has(CL_MEM_USE_HOST_PTR) {
+            let address = host_ptr.number();
+            require!(
+                context
+                    .allocations
+                    .shared_around(address)
+                    .is_none_or(|it| pointer::fits(&it, address, size)),
+                CL_INVALID_BUFFER_SIZE,
+                "{size} bytes from host_ptr pass the end of its allocation"
+            );
             // SAFETY: the application lends these bytes until the object is destroyed.
             unsafe { runtime::Memory::from_host(device, host_ptr.address()?, size) }?
         } else {
@@ -72,28 +85,40 @@ impl Memory {
     pub fn view(parent: Handle<Self>, flags: Flags, offset: usize, size: usize) -> ClResult<Self> {
         let flags = flags.within(parent.flags)?;
         let view = Self::over(parent.storage.view(offset, size), parent.context.clone(), flags);
-        Ok(Self { parent: Some((parent.share(), offset)), ..view })
+        let has_device_address = parent.has_device_address;
+        Ok(Self { parent: Some((parent.share(), offset)), has_device_address, ..view })
     }
 
     fn over(storage: runtime::Memory, context: Shared<Context>, flags: Flags) -> Self {
         Self {
             storage,
+            listing: None,
             parent: None,
             context,
             flags,
             image: None,
+            has_device_address: false,
             properties_as_given: Box::default(),
             mappings: Mutex::default(),
         }
     }
 
     pub fn with_image(self, layout: Layout) -> Self {
-        Self { image: Some(layout), ..self }
+        Self { image: Some(layout), has_device_address: false, ..self }
     }
 
-    pub fn with_properties(self, properties: Properties<cl_mem_properties>) -> ClResult<Self> {
-        if let Some([name, _]) = properties.pairs(CL_INVALID_PROPERTY)?.first() {
-            refuse!(CL_INVALID_PROPERTY, "properties has the unknown name {name:#x}");
+    pub fn with_properties(mut self, properties: Properties<cl_mem_properties>) -> ClResult<Self> {
+        for &[name, value] in properties.pairs(CL_INVALID_PROPERTY)? {
+            require!(
+                name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT && value <= 1 && self.image.is_none(),
+                CL_INVALID_PROPERTY,
+                "properties cannot have {name:#x} as {value:#x}"
+            );
+            self.has_device_address = value == 1;
+        }
+        // The application's own memory may be part of something larger.
+        if self.has_device_address && !self.flags.has(CL_MEM_USE_HOST_PTR) {
+            self.listing = Some(Listing::new(self.context.handle(), &self.storage));
         }
         Ok(Self { properties_as_given: properties.as_given(), ..self })
     }
@@ -172,7 +197,18 @@ fn info(memobj: Handle<Memory>, param_name: cl_mem_info, out: InfoOut) -> ClResu
             out.put(memobj.parent().map_or(ptr::null_mut(), Shared::raw))
         }
         CL_MEM_OFFSET => out.put(memobj.parent.as_ref().map_or(0, |&(_, offset)| offset)),
-        CL_MEM_USES_SVM_POINTER => out.put_bool(false),
+        CL_MEM_USES_SVM_POINTER => {
+            let allocation = memobj.context.allocations.shared_around(memobj.storage.address());
+            out.put_bool(allocation.is_some())
+        }
+        CL_MEM_DEVICE_ADDRESS_EXT => {
+            require!(
+                memobj.has_device_address,
+                CL_INVALID_OPERATION,
+                "memobj was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"
+            );
+            out.put_slice(&vec![memobj.storage.address(); memobj.context.devices.len()])
+        }
         CL_MEM_PROPERTIES => out.put_slice(&memobj.properties_as_given),
         _ => unknown_query(param_name),
     }
@@ -201,7 +237,6 @@ fn migrate(
     for object in mem_objects {
         command_queue.context.require_same(&object.context, "an object of mem_objects")?;
     }
-    let unknown = flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-    require!(unknown == 0, CL_INVALID_VALUE, "flags has the unknown bits {unknown:#x}");
+    flags::check_migration_flags(flags)?;
     events.enqueue(command_queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, Command::Nothing)
 }

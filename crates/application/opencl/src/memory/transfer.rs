@@ -1,8 +1,9 @@
 //! Reading, writing, copying and filling buffers.
 
-use std::ptr;
+use std::ffi::c_void;
+use std::{ptr, slice};
 
-use heddle_runtime::{Command, HostPointer, Pattern, Place, Region};
+use heddle_runtime::{self as runtime, Command, HostPointer, Place, Region};
 use opencl_sys::*;
 
 use super::Memory;
@@ -18,7 +19,12 @@ impl Side {
     /// The caller has checked that `rect` lies in `memory`.
     #[inline]
     pub fn memory(memory: &Memory, rect: Rect) -> Self {
-        Self(Place::Memory(memory.storage.clone()), rect)
+        Self::storage(memory.storage.clone(), rect)
+    }
+
+    #[inline]
+    pub fn storage(storage: runtime::Memory, rect: Rect) -> Self {
+        Self(Place::Memory(storage), rect)
     }
 
     /// # Safety
@@ -41,13 +47,50 @@ impl Side {
     pub fn fill(self, pattern: &[u8]) -> Command {
         match self.1.size {
             [0, ..] => Command::Nothing,
-            size => Command::Fill { to: self.region(), size, pattern: Pattern::new(pattern) },
+            size => {
+                Command::Fill { to: self.region(), size, pattern: runtime::Pattern::new(pattern) }
+            }
         }
     }
 
     fn region(self) -> Region {
         let Self(place, Rect { offset, row_pitch, slice_pitch, .. }) = self;
         Region { place, offset, row_pitch, slice_pitch }
+    }
+}
+
+/// `pattern` and `pattern_size`.
+#[derive(Clone, Copy)]
+pub struct Pattern<'a>(&'a [u8]);
+
+impl FromC for Pattern<'_> {
+    type C = (*const c_void, usize);
+
+    unsafe fn from_c((start, size): Self::C, name: &'static str) -> ClResult<Self> {
+        require!(
+            size.is_power_of_two() && size <= runtime::Pattern::MAX_BYTES,
+            CL_INVALID_VALUE,
+            "pattern_size {size} is not a power of two up to 128"
+        );
+        // SAFETY: the pattern is null or has that size.
+        Ok(Self(unsafe { List::new(start.cast(), name).first(size) }?))
+    }
+}
+
+impl<'a> Pattern<'a> {
+    pub fn of_byte(byte: &'a u8) -> Self {
+        Self(slice::from_ref(byte))
+    }
+
+    /// The bytes, for a range that must be made of whole, aligned patterns.
+    pub fn for_range(self, start: usize, size: usize) -> ClResult<&'a [u8]> {
+        let pattern_size = self.0.len();
+        require!(
+            start.is_multiple_of(pattern_size) && size.is_multiple_of(pattern_size),
+            CL_INVALID_VALUE,
+            "the start {start} and size {size} are not both multiples of pattern_size {pattern_size}"
+        );
+        Ok(self.0)
     }
 }
 
@@ -123,38 +166,60 @@ fn copy_buffer(
     size: usize,
     events: Events,
 ) -> ClResult<()> {
-    let (from, to) = (Rect::linear(src_offset, size)?, Rect::linear(dst_offset, size)?);
-    src_buffer.require_buffer(&command_queue, &from, "src_buffer")?;
-    dst_buffer.require_buffer(&command_queue, &to, "dst_buffer")?;
-    let command = copy(&src_buffer, from, &dst_buffer, to)?;
+    let command =
+        copy_range(&command_queue, [src_buffer, dst_buffer], [src_offset, dst_offset], size)?;
     events.enqueue(command_queue, CL_COMMAND_COPY_BUFFER, command)
+}
+
+/// In each pair, the source comes first.
+pub fn copy_range(
+    queue: &Queue,
+    buffers: [Handle<Memory>; 2],
+    [from, to]: [usize; 2],
+    size: usize,
+) -> ClResult<Command> {
+    copy_buffers(queue, buffers, Rect::linear(from, size)?, Rect::linear(to, size)?)
+}
+
+fn copy_buffers(
+    queue: &Queue,
+    [source, target]: [Handle<Memory>; 2],
+    from: Rect,
+    to: Rect,
+) -> ClResult<Command> {
+    source.require_buffer(queue, &from, "src_buffer")?;
+    target.require_buffer(queue, &to, "dst_buffer")?;
+    require!(
+        source != target || (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch),
+        CL_INVALID_VALUE,
+        "src_buffer is dst_buffer, but their pitches differ"
+    );
+    copy(&source, from, &target, to)
 }
 
 #[cl_entry(clEnqueueFillBuffer)]
 fn fill_buffer(
     command_queue: Handle<Queue>,
     buffer: Handle<Memory>,
-    pattern: Host,
-    pattern_size: usize,
+    pattern: Pattern,
     offset: usize,
     size: usize,
     events: Events,
 ) -> ClResult<()> {
-    let rect = Rect::linear(offset, size)?;
-    buffer.require_buffer(&command_queue, &rect, "buffer")?;
-    require!(
-        pattern_size.is_power_of_two() && pattern_size <= 128,
-        CL_INVALID_VALUE,
-        "pattern_size {pattern_size} is not a power of two up to 128"
-    );
-    require!(
-        offset.is_multiple_of(pattern_size) && size.is_multiple_of(pattern_size),
-        CL_INVALID_VALUE,
-        "offset {offset} and size {size} are not both multiples of pattern_size {pattern_size}"
-    );
-    // SAFETY: `pattern_size` is its size.
-    let command = Side::memory(&buffer, rect).fill(unsafe { pattern.bytes(pattern_size) }?);
+    let command = fill_range(&command_queue, &buffer, pattern, offset, size)?;
     events.enqueue(command_queue, CL_COMMAND_FILL_BUFFER, command)
+}
+
+pub fn fill_range(
+    queue: &Queue,
+    buffer: &Memory,
+    pattern: Pattern,
+    offset: usize,
+    size: usize,
+) -> ClResult<Command> {
+    let rect = Rect::linear(offset, size)?;
+    buffer.require_buffer(queue, &rect, "buffer")?;
+    Ok(Side::memory(buffer, rect).fill(pattern.for_range(offset, size)?))
 }
 
 /// One side of a rectangle command. Unlike an image's host side, its slices are whole rows.
@@ -219,16 +284,19 @@ fn copy_rect(
     dst_pitches: Pitches,
     events: Events,
 ) -> ClResult<()> {
-    let from = rect(src_origin, region, src_pitches, "src_")?;
-    let to = rect(dst_origin, region, dst_pitches, "dst_")?;
-    src_buffer.require_buffer(&command_queue, &from, "src_buffer")?;
-    dst_buffer.require_buffer(&command_queue, &to, "dst_buffer")?;
-    require!(
-        src_buffer != dst_buffer
-            || (from.row_pitch, from.slice_pitch) == (to.row_pitch, to.slice_pitch),
-        CL_INVALID_VALUE,
-        "src_buffer is dst_buffer, but their pitches differ"
-    );
-    let command = copy(&src_buffer, from, &dst_buffer, to)?;
+    let (buffers, origins) = ([src_buffer, dst_buffer], [src_origin, dst_origin]);
+    let command = copy_box(&command_queue, buffers, origins, region, [src_pitches, dst_pitches])?;
     events.enqueue(command_queue, CL_COMMAND_COPY_BUFFER_RECT, command)
+}
+
+/// In each pair, the source comes first.
+pub fn copy_box(
+    queue: &Queue,
+    buffers: [Handle<Memory>; 2],
+    origins: [[usize; 3]; 2],
+    region: [usize; 3],
+    pitches: [Pitches; 2],
+) -> ClResult<Command> {
+    let from = rect(origins[0], region, pitches[0], "src_")?;
+    copy_buffers(queue, buffers, from, rect(origins[1], region, pitches[1], "dst_")?)
 }

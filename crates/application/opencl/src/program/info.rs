@@ -44,7 +44,7 @@ fn build_info(
     param_name: cl_program_build_info,
     out: InfoOut,
 ) -> ClResult<()> {
-    let device = program.devices.index_of(device)?;
+    let device = program.build_serving(device)?;
     match param_name {
         CL_PROGRAM_BUILD_STATUS => out.put(match lock(&program.builds)[device].progress {
             Progress::NotStarted => CL_BUILD_NONE,

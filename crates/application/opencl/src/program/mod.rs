@@ -95,6 +95,14 @@ impl Program {
         }
     }
 
+    /// The index of the build that `device` uses: its own, or else that of a device it is a part of.
+    fn build_serving(&self, device: Handle<Device>) -> ClResult<usize> {
+        let (own, builds) = (self.devices.index_of(device)?, lock(&self.builds));
+        let index = |whole: &Device| self.devices.iter().position(|it| std::ptr::eq(&**it, whole));
+        let has_begun = |&index: &usize| !matches!(builds[index].progress, Progress::NotStarted);
+        Ok(device.lineage().filter_map(index).find(has_begun).unwrap_or(own))
+    }
+
     /// What was last built for a device, or else the binary that the program was made from.
     fn binary(&self, device: usize) -> Option<Binary> {
         match (&lock(&self.builds)[device].progress, &self.origin) {

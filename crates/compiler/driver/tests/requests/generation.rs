@@ -53,6 +53,38 @@ fn buffers_are_told_apart_only_when_disjoint() {
 }
 
 #[test]
+fn only_a_pointer_from_elsewhere_voids_what_is_known_of_buffers() {
+    let stays_small = |pointer: &str, small_reach| {
+        let source = format!(
+            "kernel void k(global int *a, global int *b, ulong n, int i) {{
+                global int *both[] = {{a, b}};
+                union {{ ulong number[2]; global int *pointer[2]; }} pun = {{{{n, n}}}};
+                *({pointer}) = 1;
+            }}"
+        );
+        let variant = Variant { small_buffers: true, small_reach, ..Variant::default() };
+        generate(&source, "", variant, |generation| generation.scalar().unwrap().small_objects)
+    };
+    for own in ["a + n", "both[i]", "(global int *)(((ulong)a + i) & ~3UL)"] {
+        assert!(stays_small(own, false), "{own}");
+    }
+    let number = ["(global int *)n", "(global int *)4096 + i", "pun.pointer[i]"];
+    for foreign in number.into_iter().chain(["*(global int *global *)a"]) {
+        assert!(!stays_small(foreign, false) && stays_small(foreign, true), "{foreign}");
+    }
+}
+
+#[test]
+fn only_an_atomic_read_in_a_loop_may_poll() {
+    let may_poll = |body: &str| {
+        let source = format!("kernel void k(global int *a) {{ {body} }}");
+        generate(&source, "", disjoint(), |it| it.lowered().unwrap().needs.may_poll)
+    };
+    assert!(may_poll("while (!atomic_or(a, 0)) {}"));
+    assert!(!may_poll("atomic_inc(a); while (*++a) *a = 0;"));
+}
+
+#[test]
 fn equal_builtin_calls_are_made_once() {
     let size = |value: &str| {
         let source = format!("kernel void k(global float *o, float x) {{ *o = {value}; }}");

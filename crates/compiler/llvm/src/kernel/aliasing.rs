@@ -5,6 +5,7 @@
 //! then assume that a barrier, another unknown function, reaches them through that copy.
 
 use heddle_abi::{ArgumentKind, Kernel};
+use rustc_hash::FxHashSet;
 
 use crate::Module;
 use crate::handle::{Builder, Opcode::*, Unit, Value, space};
@@ -26,29 +27,62 @@ pub fn follows_pointers(module: &Module, description: &Kernel) -> bool {
     let params = super::function(module, &description.name).params().zip(&description.arguments);
     let images = params.filter(|(_, argument)| matches!(argument.kind, ArgumentKind::Image(..)));
     let images: Vec<_> = images.map(|(param, _)| param).collect();
-    let is_foreign = |instruction: Value| {
-        let ty = instruction.ty();
+    let instructions = || Unit::of(module).defined_functions().flat_map(Value::instructions);
+    let mixed: FxHashSet<_> = instructions().flat_map(mixed_memory).collect();
+    // A variable that is only ever given whole pointers holds none that the kernel did not have.
+    let holds_known = |address: Value| {
+        let base = base_of(address);
+        images.contains(&address) || (base.opcode() == Some(LLVMAlloca) && !mixed.contains(&base))
+    };
+    let is_foreign = |value: Value| {
+        let ty = value.ty();
         let may_lead_out =
-            matches!(ty.space(), Some(space::GLOBAL | space::CONSTANT | space::GENERIC));
-        match instruction.opcode() {
-            Some(LLVMLoad) if may_lead_out => !images.contains(&instruction.operand(0)),
+            matches!(ty.element().space(), Some(space::GLOBAL | space::CONSTANT | space::GENERIC));
+        match value.opcode() {
+            Some(LLVMLoad) if may_lead_out => !holds_known(value.operand(0)),
             Some(LLVMLoad) => ty.is_aggregate(),
-            Some(LLVMIntToPtr) => may_lead_out && !is_adjusted_address(instruction.operand(0)),
+            Some(LLVMIntToPtr) => may_lead_out && !is_adjusted_address(value.operand(0)),
             Some(LLVMAtomicRMW) => may_lead_out,
             _ => false,
         }
     };
-    Unit::of(module).defined_functions().flat_map(Value::instructions).any(is_foreign)
+    let constant_bases = instructions().flat_map(Value::operands).filter(|it| it.is_constant());
+    instructions().chain(constant_bases.map(base_of)).any(is_foreign)
 }
 
-/// Whether `number` is a pointer's address, at most moved or aligned by constants.
+/// The memory that `instruction` may fill with something else than a whole pointer, or let others fill.
+fn mixed_memory<'m>(instruction: Value<'m>) -> Vec<Value<'m>> {
+    let is_pointer = |value: &Value| value.ty().space().is_some();
+    let used = match instruction.opcode() {
+        Some(LLVMLoad | LLVMGetElementPtr) => 0,
+        Some(LLVMStore) if is_pointer(&instruction.operand(0)) => 1,
+        _ if instruction.called_intrinsic().is_some_and(|it| it.starts_with("lifetime.")) => 0,
+        _ => usize::MAX,
+    };
+    instruction.operands().take(used).filter(is_pointer).map(base_of).collect()
+}
+
+fn base_of(mut pointer: Value) -> Value {
+    while pointer.opcode() == Some(LLVMGetElementPtr) {
+        pointer = pointer.operand(0);
+    }
+    pointer
+}
+
+/// Whether `number` is a pointer's address, at most moved or aligned.
 fn is_adjusted_address(mut number: Value) -> bool {
     while matches!(number.opcode(), Some(LLVMAdd | LLVMSub | LLVMAnd | LLVMOr))
-        && number.operand(1).as_signed().is_some()
+        && is_adjustment(number)
     {
         number = number.operand(0);
     }
     number.opcode() == Some(LLVMPtrToInt)
+}
+
+/// Whether the second operand is a constant or an index, rather than another address.
+fn is_adjustment(operation: Value) -> bool {
+    let by = operation.operand(1);
+    by.as_signed().is_some() || matches!(by.opcode(), Some(LLVMZExt | LLVMSExt | LLVMMul | LLVMShl))
 }
 
 /// `buffers_are_apart` if each buffer is reached through its own argument alone.

@@ -25,6 +25,8 @@ pub struct Prepared<'c> {
     pub module: Module<'c>,
     pub description: Kernel,
     pub flush_denormals: bool,
+    /// Whether all objects that the kernel can reach are small.
+    pub small_objects: bool,
 }
 
 /// One kernel of a program, and what may be assumed about where it runs.
@@ -84,7 +86,8 @@ pub fn prepare_kernel<'c>(
     passes::optimize_work_item(&mut module)?;
     aliasing::remove_scaffolding(&mut module);
 
-    Ok(Prepared { module, description, flush_denormals })
+    let small_objects = variant.small_buffers && (variant.small_reach || !follows_pointers);
+    Ok(Prepared { module, description, flush_denormals, small_objects })
 }
 
 /// A module, ready for import, with a routine of the library that generated code calls by name.

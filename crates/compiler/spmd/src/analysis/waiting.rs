@@ -1,11 +1,32 @@
 //! Tells loops that may wait for another work-item from those that only retry an exchange.
 
 use heddle_ir::{
-    Binary, Cast, Compare, Definition, Function, Inst, InstData, Op, Terminator, Value,
+    Binary, Block, Cast, Cfg, Compare, Definition, Function, FunctionId, Inst, InstData, Loops,
+    Module, Op, Space, Terminator, Value,
 };
 use rustc_hash::FxHashSet;
 
 use crate::nested::{Arms, LoopParts, has_barrier, insts_within};
+
+/// Whether a kernel, as a graph, may keep reading what another thread is to write: it has a volatile
+/// or atomic read of global memory in a loop, or in a function that it calls.
+pub fn may_poll(module: &Module, kernel: FunctionId) -> bool {
+    let polls = |function: &Function, block: Block| {
+        function[block].insts.iter().map(|&inst| &function[inst]).any(|data| {
+            data.op.access().is_some_and(|access| !access.is_plain())
+                && !data.results.is_empty()
+                && !matches!(function.ty(data.args[0]).space(), Some(Space::Local | Space::Private))
+        })
+    };
+    module.functions.iter().any(|(id, function)| {
+        let mut polling =
+            function.layout.iter().filter(|&&block| polls(function, block)).peekable();
+        polling.peek().is_some()
+            && (id != kernel
+                || Loops::new(&Cfg::new(function))
+                    .is_none_or(|loops| polling.any(|&block| loops.around(block).next().is_some())))
+    })
+}
 
 /// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock
 /// would wait for the others to leave the loop before it could release it.

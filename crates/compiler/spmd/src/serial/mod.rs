@@ -80,7 +80,7 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         scratch_fixed: fixed.padded_size() + resumable.record_bytes,
         scratch_per_item: record_stride,
         granule: [1; 3],
-        flush_denormals: false,
+        ..Needs::default()
     };
     let entry = module.functions.push(entry);
     Ok(Lowered { module, entry, needs, remarks: Vec::new() })

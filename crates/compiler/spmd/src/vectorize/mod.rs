@@ -182,7 +182,7 @@ impl Context<'_> {
             Teaming::Strips => [(STRIP_ITEMS / 4).div_ceil(local_size[0]), 1, 1],
         };
         let scratch_fixed = scratch.size();
-        let needs = Needs { scratch_fixed, scratch_per_item: 0, granule, flush_denormals: false };
+        let needs = Needs { scratch_fixed, scratch_per_item: 0, granule, ..Needs::default() };
         remarks.sort();
         remarks.dedup();
         Vectorized { entry: function, needs, remarks }
