@@ -46,7 +46,7 @@ impl CpuKernel {
             small_buffers: facts.largest_bytes as u64 <= SMALL_BUFFER_LIMIT,
             small_reach: facts.reach_bytes as u64 <= SMALL_BUFFER_LIMIT,
             constants: facts.constants.to_vec(),
-            extents: grid.global.map(Extent::of),
+            extents: self.extents(grid, local),
             lowering: self.settings.lowering,
         }
     }
@@ -69,6 +69,15 @@ impl CpuKernel {
 
     fn too_much(&self, what: String) -> Error {
         Error::OutOfResources(format!("kernel {} needs {what}", self.source.description().name))
+    }
+
+    /// Code that runs a group at a time cares only whether there is more than one row. Saying no
+    /// more spares it a new build each time that the launch grows.
+    fn extents(&self, grid: &Grid, local: [u64; 3]) -> [Extent; 3] {
+        if local == [1; 3] && self.source.description().local_bytes == 0 {
+            return grid.global.map(Extent::of);
+        }
+        [Extent::Long, if grid.global[1] == 1 { Extent::One } else { Extent::Long }, Extent::Long]
     }
 }
 

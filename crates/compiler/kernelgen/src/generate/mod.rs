@@ -233,6 +233,14 @@ mod tests {
     }
 
     #[test]
+    fn some_cases_have_each_kind_of_collective() {
+        let text: String = (0..150).map(|seed| generate(seed).0.ir().module.to_string()).collect();
+        for kind in ["shuffle", "ballot", "reduce", "scan", "barrier"] {
+            assert!(text.contains(&format!("sub_group.{kind}")), "{kind}");
+        }
+    }
+
+    #[test]
     fn a_seed_gives_one_case() {
         assert_eq!(generate(7).0, generate(7).0);
         assert_ne!(generate(7).0, generate(8).0);
