@@ -7,6 +7,7 @@ import time
 from ..platforms import Failure, output_of
 
 MD5, SHA256, BCRYPT = 0, 1400, 3200
+RUNS = {MD5: 2, SHA256: 2, BCRYPT: 5}
 PASSWORD = "loom42"
 
 
@@ -30,7 +31,14 @@ def first_result() -> float:
 
 
 def rate(mode: int) -> float:
-    """Hashes a second, the last field of the benchmark's line for the first device."""
-    output = hashcat(mode, "--benchmark", "--machine-readable")
-    (speed,) = re.findall(rf"(?m)^1:{mode}:.*:([1-9]\d*)$", output)
-    return float(speed)
+    """Hashes a second, in the best of several runs.
+
+    The first run's clock includes the code generation that Heddle and PoCL leave to a kernel's
+    first launch, and bcrypt's whole measurement lasts ten milliseconds.
+    """
+    speeds = []
+    for _ in range(RUNS[mode]):
+        output = hashcat(mode, "--benchmark", "--machine-readable")
+        (speed,) = re.findall(rf"(?m)^1:{mode}:.*:([1-9]\d*)$", output)
+        speeds.append(float(speed))
+    return max(speeds)

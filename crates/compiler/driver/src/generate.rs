@@ -25,6 +25,19 @@ pub struct Scalar {
     pub small_objects: bool,
 }
 
+/// A function to generate, with all that it calls.
+struct Code<'a> {
+    module: &'a ir::Module,
+    entry: FunctionId,
+    has_scalar_loops: bool,
+}
+
+impl<'a> From<&'a Lowered> for Code<'a> {
+    fn from(Lowered { module, entry, has_scalar_loops, .. }: &'a Lowered) -> Self {
+        Self { module, entry: *entry, has_scalar_loops: *has_scalar_loops }
+    }
+}
+
 impl<'a> Generation<'a> {
     pub fn new(portable: &'a [u8], kernel: &'a str, variant: &'a Variant, target: Target) -> Self {
         Self(Specialization { portable, kernel, variant, target, source_lines: false })
@@ -62,16 +75,16 @@ impl<'a> Generation<'a> {
         let context = Context::new();
         let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
         let mut linker = Linker::default();
-        let mut add = |module: &ir::Module, entry: FunctionId| {
-            let native = self.native(&context, &machine, module, entry)?;
+        let mut add = |code: Code| {
+            let native = self.native(&context, &machine, code)?;
             linker.add(&machine.object(&native).fail_as(Failure::Compiler)?)?;
             Ok::<_, Error>(linker.undefined_symbol())
         };
-        let mut missing = add(&lowered.module, lowered.entry)?;
+        let mut missing = add(lowered.into())?;
         while let Some(name) = missing {
             let routine = llvm::prepare_routine(&context, &name, self.0.target, module_defining);
             let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
-            missing = add(&module, entry)?;
+            missing = add(Code { module: &module, entry, has_scalar_loops: false })?;
         }
         linker.finish(ENTRY, lowered.needs)
     }
@@ -84,13 +97,13 @@ impl<'a> Generation<'a> {
     /// LLVM's text for the code that the code generator gets.
     pub fn llvm_of(self, lowered: &Lowered) -> Result<String, Error> {
         let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
-        Ok(self.native(&Context::new(), &machine, &lowered.module, lowered.entry)?.to_string())
+        Ok(self.native(&Context::new(), &machine, lowered.into())?.to_string())
     }
 
     pub fn assembly_of(self, lowered: &Lowered) -> Result<String, Error> {
         let context = Context::new();
         let machine = Machine::new(self.0.target).fail_as(Failure::Compiler)?;
-        let native = self.native(&context, &machine, &lowered.module, lowered.entry)?;
+        let native = self.native(&context, &machine, lowered.into())?;
         machine.assembly(&native).fail_as(Failure::Compiler)
     }
 
@@ -102,8 +115,7 @@ impl<'a> Generation<'a> {
         self,
         context: &'c Context,
         machine: &Machine,
-        module: &ir::Module,
-        entry: FunctionId,
+        Code { module, entry, has_scalar_loops }: Code,
     ) -> Result<Module<'c>, Error> {
         let mut native = machine.new_module(context);
         llvm::emit(module, entry, self.0.target, &native).fail_as(Failure::Compiler)?;
@@ -111,6 +123,9 @@ impl<'a> Generation<'a> {
             native.verify().fail_as(Failure::Compiler)?;
         }
         llvm::optimize_vector_code(&mut native, machine).fail_as(Failure::Compiler)?;
+        if has_scalar_loops {
+            llvm::optimize_scalar_loops(&mut native, machine).fail_as(Failure::Compiler)?;
+        }
         llvm::prepare_vectors(&native, self.0.target);
         Ok(native)
     }

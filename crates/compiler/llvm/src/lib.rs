@@ -21,7 +21,7 @@ pub use import::{ImportError, import};
 pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};
 pub use machine::Machine;
 pub use module::Module;
-pub use passes::optimize_vector_code;
+pub use passes::{optimize_scalar_loops, optimize_vector_code};
 pub use process::on_fatal_error;
 pub use program::{
     Library, allow_flushing_denormals, describe_kernels, keep_inline_definitions, number_functions,

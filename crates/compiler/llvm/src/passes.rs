@@ -87,6 +87,25 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
     run_on_work_item(module, &format!("function({}),globaldce", passes.join(",")))
 }
 
+/// For code that runs one work-item at a time: turns the flags of nested control flow back into
+/// jumps, and runs independent rounds of a loop side by side.
+pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(), Error> {
+    let passes = [
+        "jump-threading",
+        "correlated-propagation",
+        "simplifycfg",
+        "loop-mssa(loop-rotate,licm)",
+        "loop(indvars)",
+        "gvn",
+        COMBINE,
+        "loop-vectorize",
+        "slp-vectorizer",
+        COMBINE,
+        "simplifycfg<hoist-common-insts;sink-common-insts>",
+    ];
+    machine.run_passes(module, &format!("function({})", passes.join(",")))
+}
+
 /// Tidies what the vectorizer made.
 pub fn optimize_vector_code(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let passes = ["sroa", "early-cse<memssa>", COMBINE, "simplifycfg", "loop-mssa(licm)", "adce"];

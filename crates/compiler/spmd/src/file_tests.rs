@@ -58,6 +58,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
     match pass {
         "simplify" => {}
         "canonicalize" => canonicalize::canonicalize(f, body),
+        "share_indices" => share_indices::share_indices(f, body),
         "expand_copies" => expand_copies::expand_copies(f, body),
         "split_vectors" => split_vectors::split_vectors(f, body),
         "classify_accesses" => classify_accesses::classify_accesses(f, body, &[], scratch),

@@ -42,6 +42,8 @@ pub struct Lowered {
     /// A function of the type [`heddle_abi::Entry`].
     pub entry: FunctionId,
     pub needs: Needs,
+    /// Whether most of the time goes to loops of one work-item, which LLVM's own passes improve.
+    pub has_scalar_loops: bool,
     pub remarks: Vec<Remark>,
 }
 
@@ -74,9 +76,9 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let effects = Effects::of_module(&module);
     let kernel = obstacle::nest_kernel(&module, job.kernel, &effects);
     match kernel.and_then(|kernel| vectorize(&kernel, &module, job, &effects)) {
-        Ok(Vectorized { entry, needs, remarks }) => {
+        Ok(Vectorized { entry, needs, has_scalar_loops, remarks }) => {
             module.functions[job.kernel] = entry;
-            Ok(Lowered { module, entry: job.kernel, needs, remarks })
+            Ok(Lowered { module, entry: job.kernel, needs, has_scalar_loops, remarks })
         }
         Err(remark) => Ok(Lowered { remarks: vec![remark], ..serial::lower(module, job)? }),
     }

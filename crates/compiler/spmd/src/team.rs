@@ -94,3 +94,8 @@ impl Area {
         Access { class: Some(self.class), ..Access::aligned(align) }
     }
 }
+
+/// Whether only the team's own thread can reach what a pointer of this type points to.
+pub fn is_exclusive(pointer: Type) -> bool {
+    matches!(pointer.space(), Some(Space::Local | Space::Private))
+}

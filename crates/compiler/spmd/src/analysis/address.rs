@@ -52,6 +52,15 @@ pub fn root_and_offsets(function: &Function, mut pointer: Value) -> (Value, Vec<
     (pointer, offsets)
 }
 
+/// Whether arithmetic with these `flags` gives the same before and after `extension`.
+pub fn commutes_with(extension: Option<Cast>, flags: Flags) -> bool {
+    match extension {
+        None => true,
+        Some(Cast::SExt) => flags.contains(Flags::NO_SIGNED_WRAP),
+        Some(_) => flags.contains(Flags::NO_UNSIGNED_WRAP),
+    }
+}
+
 struct Sum<'a> {
     function: &'a Function,
     ignore_wraps: bool,
@@ -86,12 +95,8 @@ impl Sum<'_> {
     /// Adds the parts of `term`, if it has any.
     fn expand(&mut self, term: Term) -> Option<()> {
         let inst = self.function.producer(term.value)?;
-        let promise = match term.extension {
-            None => Flags::NONE,
-            Some(Cast::SExt) => Flags::NO_SIGNED_WRAP,
-            Some(_) => Flags::NO_UNSIGNED_WRAP,
-        };
-        let distributes = inst.flags.contains(promise) || self.may_ignore_wrap(term.value);
+        let distributes =
+            commutes_with(term.extension, inst.flags) || self.may_ignore_wrap(term.value);
         let part = |index: usize, factor: i64| Term {
             value: inst.args[index],
             factor: term.factor.wrapping_mul(factor),

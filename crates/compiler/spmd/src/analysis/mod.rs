@@ -5,5 +5,6 @@ pub mod dependence;
 pub mod effects;
 pub mod meetings;
 pub mod regions;
+pub mod rounds;
 pub mod stride;
 pub mod waiting;

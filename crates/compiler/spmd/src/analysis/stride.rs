@@ -1,8 +1,9 @@
 //! How integers and pointers change from one lane to the next.
 
-use heddle_ir::{Binary, Block, Cast, Flags, Function, InstData, Op, Value};
+use heddle_ir::{Binary, Block, Cast, Function, InstData, Op, Value};
 use rustc_hash::FxHashMap;
 
+use super::address::commutes_with;
 use super::dependence::{Dependence, LANE_PARAM};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,11 +118,31 @@ impl Shapes {
             Shape::Strided(_, certainty) => certainty != Certainty::Usually,
             shape => shape == Shape::Computed,
         };
-        if is_cheap && inst.args.iter().all(is_computed) {
+        if (is_cheap || self.takes_field_of_id(function, inst)) && inst.args.iter().all(is_computed)
+        {
             Shape::Computed
         } else {
             Shape::Irregular
         }
+    }
+
+    /// Whether `inst` is like `id % 4` or `id / 4`. In an aligned tile, LLVM finds each lane's value
+    /// to be the first one's plus a constant.
+    fn takes_field_of_id(&self, function: &Function, inst: &InstData) -> bool {
+        let is_field = matches!(inst.op, Op::Binary(Binary::And | Binary::LShr))
+            && function.as_bits(inst.args[1]).is_some();
+        is_field && self.is_id_or_field(function, inst.args[0])
+    }
+
+    fn is_id_or_field(&self, function: &Function, value: Value) -> bool {
+        self.ids.contains(&value)
+            || function.producer(value).is_some_and(|inst| match inst.op {
+                Op::Cast(_) => self.is_id_or_field(function, inst.args[0]),
+                Op::Binary(Binary::Shl) if function.as_bits(inst.args[1]).is_some() => {
+                    self.is_id_or_field(function, inst.args[0])
+                }
+                _ => self.takes_field_of_id(function, inst),
+            })
     }
 
     /// The stride of an instruction's result, and how sure it is if its operands' strides hold.
@@ -204,12 +225,10 @@ impl Shapes {
 
     /// Whether `value` rises from the first lane to each lane that is on, without a wrap.
     fn cannot_wrap(&self, function: &Function, value: Value, extension: Cast) -> bool {
-        let promise =
-            if extension == Cast::SExt { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
         self.ids.contains(&value)
             || function.producer(value).is_some_and(|inst| {
                 inst.op == Op::Binary(Binary::Add)
-                    && inst.flags.contains(promise)
+                    && commutes_with(Some(extension), inst.flags)
                     && inst.args.iter().any(|arg| self.ids.contains(arg))
                     && inst.args.iter().any(|&arg| self.is_uniform(arg))
             })

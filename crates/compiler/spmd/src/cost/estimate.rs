@@ -6,15 +6,17 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::Form;
 use crate::analysis::address::{Address, Base};
 use crate::analysis::dependence::Dependence;
+use crate::analysis::rounds::independent_rounds;
 use crate::analysis::stride::{Certainty, Shape, Shapes};
 use crate::nested::{Arms, LoopParts, insts_within};
 
 /// The rounds that a loop is assumed to run.
 const ROUNDS: f64 = 16.0;
-/// How much longer the slowest lane of a divergent loop is assumed to run than the average one.
-const IMBALANCE: f64 = 1.6;
+/// How much longer a divergent loop is assumed to run for each doubling of its lanes.
+const IMBALANCE: f64 = 0.2;
 /// The average cost of a branch on data, which is often mispredicted.
 const DATA_BRANCH: f64 = 3.0;
 /// The operations that a core can have in flight. By that much, one run of a body overlaps the next.
@@ -40,17 +42,19 @@ impl Estimate {
         body: Block,
         dependence: &Dependence,
         shapes: &Shapes,
-        (target, width): (Target, u32),
+        (target, form, width): (Target, Form, u32),
     ) -> Self {
         let mut walk = Walk {
             function,
             dependence,
             shapes,
             target,
+            form,
             width: width.into(),
             spots: Vec::new(),
             size: 0.0,
             accesses: 0.0,
+            is_masked: false,
             recent: FxHashMap::default(),
         };
         let (own, nested) = walk.block(body, 1.0);
@@ -68,11 +72,13 @@ struct Walk<'a> {
     dependence: &'a Dependence,
     shapes: &'a Shapes,
     target: Target,
+    form: Form,
     width: f64,
     /// The cycles spent in the own code of each loop's body, and of the section's.
     spots: Vec<(f64, Block)>,
     size: f64,
     accesses: f64,
+    is_masked: bool,
     /// The offset of the latest access from each base, to tell which will be combined.
     recent: FxHashMap<Base, i64>,
 }
@@ -90,14 +96,8 @@ impl Walk<'_> {
                         arms.hint == Hint::None && !self.dependence.is_uniform(arms.condition);
                     own += if is_on_data && !is_masked { DATA_BRANCH } else { 1.0 };
                     for (arm, rare) in arms.blocks.into_iter().zip([Hint::Unlikely, Hint::Likely]) {
-                        let share = if arms.hint == rare {
-                            0.01
-                        } else if is_masked {
-                            1.0
-                        } else {
-                            0.7
-                        };
-                        let (arm_own, arm_nested) = self.block(arm, weight * share);
+                        let share = self.share(&arms, arm, rare);
+                        let (arm_own, arm_nested) = self.masked(is_masked, arm, weight * share);
                         (own, nested) = (own + share * arm_own, nested + share * arm_nested);
                     }
                 }
@@ -108,15 +108,52 @@ impl Walk<'_> {
         (own, nested)
     }
 
+    /// How often an arm runs, for each time that its branch does.
+    fn share(&self, arms: &Arms, arm: Block, rare: Hint) -> f64 {
+        let is_masked = !self.shapes.is_uniform(arms.condition);
+        let is_loop = |&it: &Inst| matches!(self.function[it].op, Op::Loop(_));
+        if arms.hint == rare {
+            0.01
+        } else if self.reads_memory(arms.condition)
+            && insts_within(self.function, arm).iter().any(is_loop)
+        {
+            // Such a test is there to avoid the loop, which runs if any lane wants it.
+            1.0 - 0.9_f64.powf(self.width)
+        } else if is_masked {
+            1.0
+        } else if self.dependence.is_uniform(arms.condition) {
+            0.7
+        } else {
+            0.5
+        }
+    }
+
+    /// [`Self::block`], for a block that some lanes skip if `is_masked`.
+    fn masked(&mut self, is_masked: bool, block: Block, weight: f64) -> (f64, f64) {
+        let outer = self.is_masked;
+        self.is_masked |= is_masked;
+        let cycles = self.block(block, weight);
+        self.is_masked = outer;
+        cycles
+    }
+
     fn whole_loop(&mut self, inst: Inst, weight: f64) -> f64 {
         let parts = LoopParts::of(self.function, inst);
-        let rounds = if self.shapes.is_uniform(parts.again) { ROUNDS } else { ROUNDS * IMBALANCE };
-        let (own, nested) = self.block(parts.body, weight * rounds);
+        let is_masked = !self.is_nearly_uniform(parts.again);
+        let rounds = ROUNDS * if is_masked { 1.0 + IMBALANCE * self.width.log2() } else { 1.0 };
+
+        let (own, nested) = self.masked(is_masked, parts.body, weight * rounds);
         let recurrences = parts.params.iter().zip(&parts.next).take(MAX_RECURRENCES);
         let latency = recurrences
             .map(|(&from, &to)| self.longest_path(parts.body, Some((from, to))))
             .fold(0.0, f64::max);
-        let cycles = self.run_time(parts.body, own, latency, weight * rounds);
+        let mut cycles = self.run_time(parts.body, own, latency, weight * rounds);
+        if self.width == 1.0
+            && let Some(bytes) = independent_rounds(self.function, &parts)
+        {
+            // Half the gain goes to the loop's set-up and its last few rounds.
+            cycles /= f64::from(self.target.vector_bytes() / bytes.max(4) / 2).max(1.0);
+        }
         let mispredicted_exit = if self.dependence.is_uniform(parts.again) { 0.0 } else { 15.0 };
         rounds * (cycles + nested) + mispredicted_exit
     }
@@ -140,6 +177,25 @@ impl Walk<'_> {
         let cycles = (work * (1.0 + 0.7 * spilled) + LOOP_OVERHEAD).hypot(latency);
         self.spots.push((runs * cycles, body));
         cycles
+    }
+
+    /// Whether `condition` tests a value that the work-item has just loaded.
+    fn reads_memory(&self, condition: Value) -> bool {
+        let is_loaded = |&arg: &Value| {
+            !self.dependence.is_uniform(arg)
+                && self.function.producer(arg).is_some_and(|it| matches!(it.op, Op::Load(_)))
+        };
+        self.function.producer(condition).is_some_and(|test| test.args.iter().any(is_loaded))
+    }
+
+    /// Whether neighbouring lanes seldom disagree, as on a comparison of their indices.
+    fn is_nearly_uniform(&self, condition: Value) -> bool {
+        self.shapes.is_uniform(condition)
+            || self.function.producer(condition).is_some_and(|test| match test.op {
+                Op::Compare(_) => test.args.iter().all(|&arg| self.shapes.stride(arg).is_some()),
+                Op::Binary(Binary::Xor) => test.args.iter().all(|&arg| self.is_nearly_uniform(arg)),
+                _ => false,
+            })
     }
 
     fn is_in_vector(&self, value: Value) -> bool {
@@ -185,10 +241,14 @@ impl Walk<'_> {
         let is_store = inst.results.is_empty();
         let is_private = self.function.ty(inst.args[0]).space() == Some(Space::Private);
         let Address { base, offset } = Address::of(self.function, inst.args[0], true);
-        let is_combined = !ty.is_vector()
+        let is_combined = self.form == Form::Split
+            && !ty.is_vector()
             && self.recent.get(&base).is_some_and(|first| first.abs_diff(offset) < 16);
         let width = self.width;
-        let per_lane = |each: f64| if is_combined { 4.0 * registers } else { width * each };
+        // A lane that is off needs a test and a harmless address, unless a gather takes a mask.
+        let guard = if self.is_masked && (is_store || ty.bits() < 32) { 3.0 } else { 0.0 };
+        let per_lane =
+            |each: f64| if is_combined { 4.0 * registers } else { width * (each + guard) };
         if !is_combined {
             self.recent.insert(base, offset);
             self.accesses += registers;
@@ -204,7 +264,7 @@ impl Walk<'_> {
                 }
             }
             // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
-            Shape::Computed => per_lane(2.5) * (0.75 + width / 32.0).max(1.0),
+            Shape::Computed => per_lane(2.5) * (0.65 + width / 24.0).max(1.0),
             Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
         }
     }

@@ -35,6 +35,15 @@ const LONG_SECTION_OPS: f64 = 600.0;
 /// Code of this many operations for one tile must be twice as fast to be worth its build time.
 const MAX_TILE_OPS: f64 = 16000.0;
 
+/// Larger code is not worth the build time of LLVM's passes for scalar loops.
+const MAX_LOOP_PASS_OPS: usize = 3000;
+
+/// Whether code of `size` operations, with sections of these `tilings`, is mostly scalar.
+pub fn favours_loop_passes<'a>(tilings: impl Iterator<Item = &'a Tiling>, size: usize) -> bool {
+    let scalar_lead: f64 = tilings.map(|it| if it.width == 1 { it.cost } else { -it.cost }).sum();
+    scalar_lead > 0.0 && size <= MAX_LOOP_PASS_OPS
+}
+
 /// Whether the target's gather or scatter beats one access for each lane.
 pub fn prefers_gather_instruction(
     target: Target,
@@ -125,7 +134,7 @@ pub fn choose_tiling(
     let Constraints { target, lowering, form, extents } = *constraints;
     let estimate = |axis, width| {
         let shapes = Shapes::new(function, body, dependence, (axis, width));
-        Estimate::new(function, body, dependence, &shapes, (target, width))
+        Estimate::new(function, body, dependence, &shapes, (target, form, width))
     };
     if has_collectives(function, body) {
         let width = extents[LANE_AXIS];
@@ -147,7 +156,7 @@ pub fn choose_tiling(
         width: 1,
         rows: 1,
         edge_width: 1,
-        is_edge_only: size > LONG_SECTION_OPS,
+        is_edge_only: size > LONG_SECTION_OPS / 8.0,
         is_sub_group: false,
         form,
         cost,

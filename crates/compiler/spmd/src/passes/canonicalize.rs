@@ -1,8 +1,9 @@
 //! Undoes LLVM's disguises of index arithmetic, so that the analyses see sums and extensions.
 
-use heddle_ir::{Binary, Block, Builder, Cast, Flags, Function, Inst, Op, Space, Type, Value};
+use heddle_ir::{Binary, Block, Builder, Cast, Flags, Function, Inst, Op, Type, Value};
 
 use crate::rewrite::{Renames, one};
+use crate::team::is_exclusive;
 
 const MAX_DEPTH: u32 = 4;
 
@@ -16,6 +17,15 @@ fn replace(b: &mut Builder, inst: Inst) -> Option<Value> {
     match (data.op, &data.args[..]) {
         (Op::Binary(Binary::Or), args) if data.flags.contains(Flags::DISJOINT) => {
             Some(b.flagged(Op::Binary(Binary::Add), args, ty, Flags::NO_WRAP))
+        }
+        // LLVM's form of the last index of an aligned run.
+        (Op::Binary(Binary::Or), &[value, ones])
+            if let Some(ones @ (1 | 3 | 7 | 15)) = b.function.as_signed(ones)
+                && ty.bits() >= 32 =>
+        {
+            let first = b.binary_with(Binary::And, value, !ones);
+            let args = [first, b.int(ty, ones)];
+            Some(b.flagged(Op::Binary(Binary::Add), &args, ty, Flags::NO_WRAP))
         }
         (Op::Binary(Binary::And), &[value, mask])
             if ty == Type::I64 && b.function.as_signed(mask) == Some(u32::MAX.into()) =>
@@ -33,9 +43,7 @@ fn replace(b: &mut Builder, inst: Inst) -> Option<Value> {
             Some(low_half(b, value, MAX_DEPTH))
         }
         // One thread runs a whole group, so nothing can change its memory behind its back.
-        (Op::Load(_) | Op::Store(_), &[pointer, ..])
-            if matches!(b.ty(pointer).space(), Some(Space::Local | Space::Private)) =>
-        {
+        (Op::Load(_) | Op::Store(_), &[pointer, ..]) if is_exclusive(b.ty(pointer)) => {
             let access = b.function[inst].op.access_mut()?;
             (access.volatile, access.ordering) = (false, None);
             None

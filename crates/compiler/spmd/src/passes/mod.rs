@@ -13,6 +13,7 @@ pub mod lead_in;
 pub mod place_private;
 pub mod prefetch;
 pub mod rebase;
+pub mod share_indices;
 pub mod simplify;
 pub mod skip_padding;
 pub mod split_guards;

@@ -5,12 +5,13 @@
 //! when its guards fail, work-items outside the *hull* need not run at all.
 
 use heddle_ir::{
-    Binary, Block, Builder, Cast, Compare, Definition, Flags, Function, Hint, Inst, Op, Type,
-    Unary, Value, Values,
+    Binary, Block, Builder, Cast, Compare, Definition, Function, Hint, Inst, Op, Type, Unary,
+    Value, Values,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut_sections::section_ids;
+use crate::analysis::address::commutes_with;
 use crate::analysis::dependence::{Dependence, LANE_AXIS};
 use crate::analysis::effects::Effects;
 use crate::nested::{Arms, has_collectives, insts_within};
@@ -229,11 +230,7 @@ impl Finder<'_, '_> {
             return Some(Linear { axis, factor: 1, offset: self.b.int(ty, 0) });
         }
         let inst = self.b.function.producer(value).filter(|_| depth > 0)?.clone();
-        let promise = match extension {
-            None => Flags::NONE,
-            Some(Cast::SExt) => Flags::NO_SIGNED_WRAP,
-            Some(_) => Flags::NO_UNSIGNED_WRAP,
-        };
+
         let op = match inst.op {
             Op::Cast(cast @ (Cast::SExt | Cast::ZExt))
                 if self.b.ty(inst.args[0]) == Type::I32 && extension.is_none() =>
@@ -243,7 +240,7 @@ impl Finder<'_, '_> {
             Op::Cast(Cast::Trunc) if extension.is_none() => {
                 return self.linear(inst.args[0], None, ty, depth - 1);
             }
-            Op::Binary(op) if inst.flags.contains(promise) => op,
+            Op::Binary(op) if commutes_with(extension, inst.flags) => op,
             _ => return None,
         };
         let side = usize::from(self.dependence.is_uniform(inst.args[0]));

@@ -21,6 +21,7 @@ use crate::passes::free_barriers::free_barriers;
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
 use crate::passes::place_private::{Owners, place_private};
 use crate::passes::rebase::rebase;
+use crate::passes::share_indices::share_indices;
 use crate::passes::simplify::simplify;
 use crate::passes::skip_padding::skip_padding;
 use crate::passes::split_vectors::split_vectors;
@@ -33,6 +34,7 @@ use section::Section;
 pub struct Vectorized {
     pub entry: Function,
     pub needs: Needs,
+    pub has_scalar_loops: bool,
     pub remarks: Vec<Remark>,
 }
 
@@ -94,10 +96,13 @@ impl Context<'_> {
             split_vectors(f, body);
         }
         canonicalize(f, body);
+        share_indices(f, body);
         simplify(f, body, effects);
         classify_accesses(f, body, &overlapping, &mut scratch);
-        rebase(f, body, &dependence(f, body));
-        simplify(f, body, effects);
+        if form != Form::Scalar {
+            rebase(f, body, &dependence(f, body));
+            simplify(f, body, effects);
+        }
         let divergence = dependence(f, body);
         check_meetings(f, body, &divergence)?;
         free_barriers(f, body, &divergence, &mut scratch);
@@ -185,6 +190,8 @@ impl Context<'_> {
         let needs = Needs { scratch_fixed, scratch_per_item: 0, granule, ..Needs::default() };
         remarks.sort();
         remarks.dedup();
-        Vectorized { entry: function, needs, remarks }
+        let tilings = sections.values().map(|section| &section.tiling);
+        let has_scalar_loops = cost::favours_loop_passes(tilings, function.all_insts().len());
+        Vectorized { entry: function, needs, has_scalar_loops, remarks }
     }
 }

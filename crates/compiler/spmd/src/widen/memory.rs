@@ -1,7 +1,7 @@
 //! Loads and stores, in the cheapest form that their addresses' shape allows.
 
 use heddle_abi::{MEMORY_SLACK, Target};
-use heddle_ir::{Access, Binary, Hint, Inst, Nest, Op, Space, Type, Value, Values};
+use heddle_ir::{Access, Binary, Hint, Inst, Nest, Op, Type, Value, Values};
 
 use super::Widener;
 use super::lanes::Addresses;
@@ -9,6 +9,7 @@ use super::shuffle::{concatenate, pick, transpose};
 use crate::analysis::stride::{Certainty, Shape};
 use crate::cost::{CACHE_LINE, MAX_SHUFFLED_STRIDE, prefers_gather_instruction};
 use crate::rewrite::one;
+use crate::team::is_exclusive;
 
 /// One load or store of the source.
 #[derive(Clone, Copy)]
@@ -50,17 +51,12 @@ impl Widener<'_, '_> {
         }
     }
 
-    /// Whether only this thread can reach the memory, and there is slack around it.
-    fn is_exclusive(&self, pointer: Value) -> bool {
-        matches!(self.b.ty(pointer).space(), Some(Space::Local | Space::Private))
-    }
-
     fn is_packed(&self, transfer: Transfer) -> bool {
         self.setting.is_packed && transfer.ty.is_vector()
     }
 
     pub(super) fn is_in_small_object(&self, pointer: Value) -> bool {
-        self.setting.small_buffers || self.is_exclusive(pointer)
+        self.setting.small_buffers || is_exclusive(self.b.ty(pointer))
     }
 
     fn transfer(&mut self, inst: Inst, mut transfer: Transfer) -> Values {
@@ -192,7 +188,7 @@ impl Widener<'_, '_> {
             _ => one(this.b.load(ty, first, access)),
         };
         let Some(lanes) = lanes else { return whole(self) };
-        if self.is_exclusive(first) && ty.bytes() as usize <= MEMORY_SLACK {
+        if is_exclusive(self.b.ty(first)) && ty.bytes() as usize <= MEMORY_SLACK {
             // The lanes that are off may lie in another variable, of another class.
             let access = Access { class: None, ..access };
             let old = self.b.load(ty, first, access);

@@ -1,7 +1,7 @@
 //! Operations that vectors do not have: atomics, calls and volatile accesses.
 
 use heddle_ir::{
-    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Space, Type, Value, Values,
+    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Type, Value, Values,
 };
 
 use super::Widener;
@@ -9,6 +9,7 @@ use crate::analysis::waiting::retries;
 use crate::collective::{neutral_where_off, scan};
 use crate::nested::{LoopParts, has_collective, inputs};
 use crate::rewrite::{Renames, emit_like, one};
+use crate::team::is_exclusive;
 
 impl Widener<'_, '_> {
     /// In lock step, a loop that retries an exchange would fail for all lanes but one in each round.
@@ -122,12 +123,10 @@ fn combiner(update: Binary) -> Binary {
 
 /// Emits one work-item's instruction. One thread runs a whole group, so local atomics need no lock.
 pub fn emit_scalar(b: &mut Builder, data: &InstData, args: &[Value]) -> Values {
-    let is_exclusive =
-        |b: &Builder| matches!(b.ty(args[0]).space(), Some(Space::Local | Space::Private));
     let (Op::Atomic(_, access) | Op::CompareExchange(access)) = data.op else {
         return emit_like(b, data, args);
     };
-    if !is_exclusive(b) {
+    if !is_exclusive(b.ty(args[0])) {
         return emit_like(b, data, args);
     }
     let access = Access { volatile: false, ordering: None, ..access };
