@@ -26,7 +26,10 @@ bool walksPrivateArray(const Loop &loop, const Instruction &instruction, unsigne
     auto bytes = array ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
     return bytes && bytes->getFixedValue() <= largest_bytes;
   }
-  // A vector that is indexed by a variable is an array in all but name.
+  // A vector that is indexed by a variable is an array in all but name, and so is a sub-group.
+  if (auto *call = dyn_cast<CallBase>(&instruction))
+    return call->getCalledOperand()->getName().starts_with("__heddle_sub_group_shuffle") &&
+           !loop.isLoopInvariant(call->getArgOperand(1));
   return isa<ExtractElementInst, InsertElementInst>(instruction) &&
          !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
 }

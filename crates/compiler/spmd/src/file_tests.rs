@@ -95,8 +95,9 @@ fn run_on_section(pass: &str, f: &mut Function) {
             let b = &mut emptied(f, entry);
             let guards =
                 split_guards::split_guards(b, body, Bounds { start, end }, dependence, effects);
-            for bound in
-                [guards.interior, guards.hull].iter().flat_map(|it| [it.start[0], it.end[0]])
+            for bound in [guards.interior, guards.hull]
+                .iter()
+                .flat_map(|it| [it.start[0], it.end[0], it.start[1], it.end[1]])
             {
                 b.store(b.function.params()[0], bound, Access::aligned(4));
             }

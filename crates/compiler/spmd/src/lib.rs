@@ -11,6 +11,7 @@ mod cost;
 #[cfg(test)]
 mod file_tests;
 mod frame;
+mod interval;
 mod nested;
 mod obstacle;
 mod passes;

@@ -87,12 +87,12 @@ impl<'m> Emitter<'_, '_, 'm> {
         b: Value<'m>,
         flags: Flags,
     ) -> Value<'m> {
-        let a_wins = self.b.compare_floats(wins, a, b).with_flags(flags);
-        let winner = self.b.select(a_wins, a, b).with_flags(flags);
-        if flags.contains(Flags::NO_NANS) {
-            return winner;
-        }
-        self.b.select(self.b.compare_floats(LLVMRealUNO, b, b), a, winner)
+        // Replacing a NaN first leaves the last two instructions in the form of `minps` and `maxps`.
+        let b = match flags.contains(Flags::NO_NANS) {
+            true => b,
+            false => self.b.select(self.b.compare_floats(LLVMRealUNO, b, b), a, b),
+        };
+        self.b.select(self.b.compare_floats(wins, a, b).with_flags(flags), a, b).with_flags(flags)
     }
 
     pub(super) fn ternary(&self, op: Ternary, inst: &InstData) -> Value<'m> {

@@ -12,8 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut_sections::section_ids;
 use crate::analysis::address::commutes_with;
-use crate::analysis::dependence::{Dependence, LANE_AXIS};
+use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
+use crate::interval::{Interval, Run, first_run, interval};
 use crate::nested::{Arms, has_collectives, insts_within};
 use crate::rewrite::Renames;
 
@@ -61,6 +62,7 @@ pub fn split_guards(
     let mut finder = Finder {
         ids: section_ids(b.function, body),
         size: insts.len(),
+        steps: 0,
         keeps_sub_groups: has_collectives(b.function, body),
         inside: insts.into_iter().collect(),
         hoisted: FxHashMap::default(),
@@ -75,18 +77,10 @@ pub fn split_guards(
     finder.guards
 }
 
-/// `factor * id + offset`, in the wrapping arithmetic of the offset's type.
+/// The sum of each id times its factor and of `offset`, in the wrapping arithmetic of its type.
 struct Linear {
-    axis: usize,
-    factor: i64,
+    factors: [i64; 3],
     offset: Value,
-}
-
-/// The values from `low` up to `high` inclusive, wrapping around, if the set is not `empty`.
-struct Interval {
-    low: Value,
-    high: Value,
-    empty: Value,
 }
 
 struct Finder<'a, 'f> {
@@ -95,6 +89,8 @@ struct Finder<'a, 'f> {
     ids: [Value; 3],
     whole: Bounds,
     size: usize,
+    /// How many more values [`Self::linear`] may visit for this guard.
+    steps: u32,
     /// Whether the lanes of a sub-group must run together, whatever their guards say.
     keeps_sub_groups: bool,
     dependence: &'a Dependence,
@@ -157,68 +153,47 @@ impl Finder<'_, '_> {
         if (is_narrow && !bounds_work) || !matches!(self.b.ty(limit), Type::I32 | Type::I64) {
             return None;
         }
+        self.steps = 2 * MAX_DEPTH;
         let linear = self.linear(varying, None, self.b.ty(limit), MAX_DEPTH)?;
-        if self.keeps_sub_groups && linear.axis == LANE_AXIS {
-            return None;
-        }
+
         let limit = self.hoist(limit, MAX_DEPTH)?;
         let interval = interval(self.b, compare, limit);
-        self.narrow_to(linear, interval, bounds_work);
+        self.narrow_to(linear, interval, bounds_work)?;
         self.guards.known.push((term, outcome));
         Some(())
     }
 
-    /// Intersects the boxes with the first run of ids that `linear` maps into `interval`.
-    fn narrow_to(&mut self, mut linear: Linear, mut interval: Interval, bounds_work: bool) {
-        use Binary::*;
-        let (b, axis) = (&mut *self.b, linear.axis);
-        let ty = b.ty(linear.offset);
-        if linear.factor < 0 {
-            (linear.factor, linear.offset) = (-linear.factor, b.not(linear.offset));
-            (interval.low, interval.high) = (b.not(interval.high), b.not(interval.low));
-        }
-        let (first, factor) = (self.whole.start[axis], linear.factor);
-        let length = b.binary(Sub, self.whole.end[axis], first);
-        let [first_id, length] = [first, length].map(|value| b.cast(Cast::ZExt, value, ty));
-        let scaled = b.binary_with(Mul, first_id, factor);
-        let at_first = b.binary(Add, scaled, linear.offset);
-        // From here on, the interval is `0..=span`, and ids count from the box's first.
-        let (position, span) =
-            (b.binary(Sub, at_first, interval.low), b.binary(Sub, interval.high, interval.low));
-        // How many ids, at most `limit`, move a value by no more than `distance`.
-        let ids_within = |b: &mut Builder, distance, limit| {
-            let steps = b.binary_with(UDiv, distance, factor);
-            let is_fewer = b.compare(Compare::ULt, steps, limit);
-            let count = b.binary_with(Add, steps, 1);
-            b.select(is_fewer, count, limit)
+    /// Intersects the boxes with the first run of work-items that `linear` maps into `interval`.
+    fn narrow_to(&mut self, linear: Linear, interval: Interval, bounds_work: bool) -> Option<()> {
+        let (b, Bounds { start: first, end: last }) = (&mut *self.b, self.whole);
+        let (axis, factor, row) = match linear.factors {
+            [factor, 0, 0] if !self.keeps_sub_groups => (0, factor, 1),
+            [0, factor, 0] => (1, factor, 1),
+            [0, 0, factor] => (2, factor, 1),
+            // A multiple of the rank in a plane, whose rows are then taken whole.
+            [factor, down, 0] if b.function.as_signed(first[0]) == Some(0) => {
+                let row = b.function.as_signed(last[0]).filter(|&row| down == factor * row)?;
+                (1, factor, row)
+            }
+            _ => return None,
         };
-        let zero = b.int(ty, 0);
-        let (starts_inside, to_wrap) = (b.compare(Compare::ULe, position, span), b.not(position));
-        let before_wrap = ids_within(b, to_wrap, length);
-        let skipped = b.select(starts_inside, zero, before_wrap);
-        let (moved, remaining) =
-            (b.binary_with(Mul, skipped, factor), b.binary(Sub, length, skipped));
-        let position = b.binary(Add, position, moved);
-        let (room, is_past) =
-            (b.binary(Sub, span, position), b.compare(Compare::UGt, position, span));
-        let (count, misses) =
-            (ids_within(b, room, remaining), b.binary(Or, is_past, interval.empty));
-        let count = b.select(misses, zero, count);
-
-        let [skipped, count] = [skipped, count].map(|value| b.cast(Cast::Trunc, value, Type::I32));
-        let start = b.binary(Add, first, skipped);
-        let end = b.binary(Add, start, count);
-        intersect(b, &mut self.guards.interior, axis, start, end);
+        let span = [first, last].map(|corner| b.binary_with(Binary::Mul, corner[axis], row));
+        let Run { start, end, comes_round } = first_run(b, span, (factor, linear.offset), interval);
+        let mut row_of = |rank, rounding| {
+            let rank = b.binary_with(Binary::Add, rank, rounding);
+            b.binary_with(Binary::UDiv, rank, row)
+        };
+        let (inner, outer) =
+            ([row_of(start, row - 1), row_of(end, 0)], [row_of(start, 0), row_of(end, row - 1)]);
+        intersect(b, &mut self.guards.interior, axis, inner[0], inner[1]);
         if bounds_work {
-            let to_wrap = b.not(position);
-            let before_wrap = ids_within(b, to_wrap, remaining);
-            let comes_round = b.compare(Compare::ULt, before_wrap, remaining);
-            let end = b.select(comes_round, self.whole.end[axis], end);
-            intersect(b, &mut self.guards.hull, axis, start, end);
+            let end = b.select(comes_round, last[axis], outer[1]);
+            intersect(b, &mut self.guards.hull, axis, outer[0], end);
         }
+        Some(())
     }
 
-    /// `value` as a function of one id, after `extension` to `ty`, or truncation if there is none.
+    /// `value` as a function of the ids, after `extension` to `ty`, or truncation if there is none.
     fn linear(
         &mut self,
         value: Value,
@@ -226,8 +201,10 @@ impl Finder<'_, '_> {
         ty: Type,
         depth: u32,
     ) -> Option<Linear> {
+        self.steps = self.steps.checked_sub(1)?;
         if let Some(axis) = self.ids.iter().position(|&id| id == value) {
-            return Some(Linear { axis, factor: 1, offset: self.b.int(ty, 0) });
+            let factors = [0, 1, 2].map(|it| i64::from(it == axis));
+            return Some(Linear { factors, offset: self.b.int(ty, 0) });
         }
         let inst = self.b.function.producer(value).filter(|_| depth > 0)?.clone();
 
@@ -243,22 +220,33 @@ impl Finder<'_, '_> {
             Op::Binary(op) if commutes_with(extension, inst.flags) => op,
             _ => return None,
         };
-        let side = usize::from(self.dependence.is_uniform(inst.args[0]));
-        let Linear { axis, factor, offset } =
-            self.linear(inst.args[side], extension, ty, depth - 1)?;
-        let other = self.hoist(inst.args[1 - side], depth)?;
-        let other = self.b.resize(extension.unwrap_or(Cast::ZExt), other, ty);
-        let constant = self.b.function.as_signed(other).filter(|it| it.unsigned_abs() < 1 << 15);
-        let factor = match (op, side) {
-            (Binary::Add, _) | (Binary::Sub, 0) => factor,
-            (Binary::Sub, _) => -factor,
-            (Binary::Mul, _) => factor * constant?,
-            (Binary::Shl, 0) => factor << constant.filter(|bits| (0..15).contains(bits))?,
-            _ => return None,
+        let [left, right] = [0, 1].map(|side| inst.args[side]).map(|arg| {
+            if !self.dependence.is_uniform(arg) {
+                return self.linear(arg, extension, ty, depth - 1);
+            }
+            let value = self.hoist(arg, depth)?;
+            let offset = self.b.resize(extension.unwrap_or(Cast::ZExt), value, ty);
+            Some(Linear { factors: [0; 3], offset })
+        });
+        let (left, right) = (left?, right?);
+        let constant = |of: &Linear| {
+            let number = self.b.function.as_signed(of.offset).filter(|_| of.factors == [0; 3]);
+            number.filter(|it| it.unsigned_abs() < 1 << 15)
         };
-        let [left, right] = if side == 0 { [offset, other] } else { [other, offset] };
-        let offset = self.b.binary(op, left, right);
-        (1..1 << 16).contains(&factor.abs()).then_some(Linear { axis, factor, offset })
+        let factor = |axis: usize| {
+            let (a, b) = (left.factors[axis], right.factors[axis]);
+            let factor = match op {
+                Binary::Add => a + b,
+                Binary::Sub => a - b,
+                Binary::Mul => (a + b) * constant(&right).or(constant(&left))?,
+                Binary::Shl => a << constant(&right).filter(|bits| (0..15).contains(bits))?,
+                _ => return None,
+            };
+            (factor.abs() < 1 << 16).then_some(factor)
+        };
+        let factors = [factor(0)?, factor(1)?, factor(2)?];
+        let offset = self.b.binary(op, left.offset, right.offset);
+        (factors != [0; 3]).then_some(Linear { factors, offset })
     }
 
     /// A uniform value, computed ahead of the section. There it may be garbage, but not poison.
@@ -304,26 +292,6 @@ fn conjuncts(function: &Function, condition: Value, outcome: bool, terms: &mut V
     for &(index, outcome) in parts {
         conjuncts(function, inst.args[index], outcome, terms);
     }
-}
-
-/// The values `x` for which `x compare limit` holds.
-fn interval(b: &mut Builder, compare: Compare, limit: Value) -> Interval {
-    use Compare::*;
-    let ty = b.ty(limit);
-    let lowest = if matches!(compare, SLt | SLe | SGt | SGe) { -1 << (ty.bits() - 1) } else { 0 };
-    let (lowest, highest) = (b.int(ty, lowest), b.int(ty, !lowest));
-    let (below, above) =
-        (b.binary_with(Binary::Add, limit, -1), b.binary_with(Binary::Add, limit, 1));
-    let never = b.bool(false);
-    let (low, high, empty) = match compare {
-        SLt | ULt => (lowest, below, b.compare(Eq, limit, lowest)),
-        SLe | ULe => (lowest, limit, never),
-        SGt | UGt => (above, highest, b.compare(Eq, limit, highest)),
-        SGe | UGe => (limit, highest, never),
-        Eq => (limit, limit, never),
-        Ne | Float { .. } => (above, below, never),
-    };
-    Interval { low, high, empty }
 }
 
 fn intersect(b: &mut Builder, bounds: &mut Bounds, axis: usize, start: Value, end: Value) {

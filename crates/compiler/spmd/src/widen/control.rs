@@ -177,7 +177,7 @@ impl Widener<'_, '_> {
                 let (next, exits) = this.scoped(|this| this.run_round(&parts, &params));
                 (this.scalars.get(parts.again), next, exits)
             })
-        } else if self.mask.lanes.is_none() && self.is_worth_peeling(inst, parts.body) {
+        } else if self.is_full_tile && self.is_worth_peeling(inst, parts.body) {
             self.run_together_first(&parts, &first)
         } else {
             let (lanes, nothing) = (self.active(), self.nothing_for(&parts.results));
@@ -215,14 +215,24 @@ impl Widener<'_, '_> {
         })
     }
 
-    /// Runs a loop without masks until the first lane leaves, and then the rest of it with them.
+    /// Runs a loop without masks for as long as all lanes are in it, and the rest of it with them.
     fn run_together_first(&mut self, parts: &LoopParts, first: &[Value]) -> Values {
-        let state = self.repeat(first, |this, params| {
-            let (next, exits) = this.scoped(|this| this.run_round(parts, &params));
-            let again = this.vector(parts.again);
-            let state = [&next[..], &exits, &[again]].concat().into();
-            (this.b.reduce(Binary::And, again), next, state)
-        });
+        let together = |this: &mut Self| {
+            this.repeat(first, |this, params| {
+                let (next, exits) = this.unmasked(|this| this.run_round(parts, &params));
+                let again = this.vector(parts.again);
+                let state = [&next[..], &exits, &[again]].concat().into();
+                (this.b.reduce(Binary::And, again), next, state)
+            })
+        };
+        let state = match self.mask.lanes {
+            None => together(self),
+            Some(lanes) => {
+                let not_started = [first, &self.nothing_for(&parts.results), &[lanes]].concat();
+                let are_all_on = self.b.reduce(Binary::And, lanes);
+                self.if_else(are_all_on, Hint::None, together, |_| not_started.into())
+            }
+        };
         let (next, rest) = state.split_at(first.len());
         let (results, staying) = (&rest[..parts.results.len()], rest[parts.results.len()]);
         let has_more = self.b.reduce(Binary::Or, staying);

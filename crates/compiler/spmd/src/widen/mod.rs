@@ -64,6 +64,7 @@ pub fn widen(
         first_ids: FxHashMap::default(),
         derived: Derived::default(),
         mask: Mask { lanes: None, anchor: zero },
+        is_full_tile: count.is_none(),
         remarks: Vec::new(),
     };
     let numbers = widener.lane_numbers();
@@ -110,6 +111,8 @@ struct Widener<'a, 'f> {
     first_ids: FxHashMap<Value, Value>,
     derived: Derived,
     mask: Mask,
+    /// Whether every lane holds a work-item.
+    is_full_tile: bool,
     remarks: Vec<Remark>,
 }
 
@@ -263,6 +266,14 @@ impl Widener<'_, '_> {
         self.scoped(|this| {
             let bits = this.bits_of(lanes);
             this.mask = Mask { lanes: Some(lanes), anchor: this.first_set(bits) };
+            emit(this)
+        })
+    }
+
+    /// Emits code for where all lanes are known to be on.
+    fn unmasked<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|this| {
+            this.mask = Mask { lanes: None, anchor: this.b.int(Type::I32, 0) };
             emit(this)
         })
     }
