@@ -26,6 +26,7 @@ impl Dist {
             "--release",
             "-pheddle-cli",
             "-pheddle-compiler",
+            "-pheddle-cuda",
             "-pheddle-opencl",
         ])?;
         let dist = Self::lay_out(&Cargo::products("release")?, root().join("target/dist"))?;
@@ -50,6 +51,11 @@ impl Dist {
             fs::copy(from.join(name), subfolder(to)?.join(name))
                 .with_context(|| format!("cannot copy {name} from {}", from.display()))?;
         }
+        // In a folder that is searched anyway, these names would hide NVIDIA's driver.
+        let cuda = subfolder("lib/heddle-cuda")?;
+        fs::copy(products.join("libheddle_cuda.so"), cuda.join("libcuda.so.1"))
+            .with_context(|| format!("cannot copy the CUDA driver from {}", products.display()))?;
+        symlink("libcuda.so.1", cuda.join("libcuda.so"))?;
         let registration =
             format!("{}\n", folder.canonicalize()?.join("lib").join(DRIVER).display());
         fs::write(subfolder("etc/OpenCL/vendors")?.join("heddle.icd"), registration)?;
@@ -62,7 +68,7 @@ impl Dist {
     /// A command that runs `program` on this installation.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(self.folder.join("bin/heddle"));
-        command.args(["run", "--"]).arg(program);
+        command.args(["run", "--cuda", "--"]).arg(program);
         command
     }
 }

@@ -3,12 +3,15 @@
 //! Everything is found from the program's own path and nothing is written, so an installation can
 //! be moved, or be read-only.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+
+const CUDA_DRIVER: &str = "libcuda.so.1";
+const CUDA_FOLDER: &str = "heddle-cuda";
 
 pub struct Installation {
     folder: PathBuf,
@@ -26,11 +29,12 @@ impl Installation {
         chosen.map_or_else(|| self.folder.join("libexec/heddle-compiler"), PathBuf::from)
     }
 
-    /// The variables that make Heddle a program's only OpenCL platform.
+    /// The variables that make Heddle a program's only OpenCL platform, and its CUDA driver too if
+    /// it has no other or `always_cuda` says so.
     ///
     /// A folder of registrations is the one way to name a driver that all loaders share. Some also
     /// load what `OCL_ICD_FILENAMES` lists, even a driver that they have already, so that is unset.
-    pub fn settings(&self) -> Result<[(&'static str, Option<OsString>); 3]> {
+    pub fn settings(&self, always_cuda: bool) -> Result<[(&'static str, Option<OsString>); 3]> {
         let driver = self.folder.join("lib/libheddle_opencl.so");
         ensure!(driver.is_file(), "the installation is incomplete: no {}", driver.display());
         ensure!(
@@ -42,7 +46,7 @@ impl Installation {
             // Older versions of Khronos's loader need a slash at the end.
             ("OCL_ICD_VENDORS", Some(self.vendors(&driver).join("").into())),
             ("OCL_ICD_FILENAMES", None),
-            ("LD_LIBRARY_PATH", Some(self.library_path()?)),
+            ("LD_LIBRARY_PATH", Some(self.library_path(always_cuda)?)),
         ])
     }
 
@@ -61,11 +65,30 @@ impl Installation {
         self.folder.join("lib/heddle-aliases")
     }
 
-    fn library_path(&self) -> Result<OsString> {
-        let own = [self.folder.join("lib"), self.aliases()];
+    fn library_path(&self, always_cuda: bool) -> Result<OsString> {
         // An empty entry would stand for the working directory.
         let current = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty());
-        let others = current.iter().flat_map(env::split_paths).filter(|path| !own.contains(path));
-        Ok(env::join_paths(own.iter().cloned().chain(others))?)
+        let mut others: Vec<_> = current.iter().flat_map(env::split_paths).collect();
+        let mut own = vec![self.folder.join("lib"), self.aliases()];
+        if always_cuda || !has_nvidia_driver(&others) {
+            let folder = self.folder.join("lib").join(CUDA_FOLDER);
+            let driver = folder.join(CUDA_DRIVER);
+            let is_missing = always_cuda && !driver.is_file();
+            ensure!(!is_missing, "the installation is incomplete: no {}", driver.display());
+            own.push(folder);
+        }
+        others.retain(|path| !own.contains(path));
+        Ok(env::join_paths(own.into_iter().chain(others))?)
     }
+}
+
+/// Whether the kernel has NVIDIA's module, or the dynamic linker would find NVIDIA's library.
+fn has_nvidia_driver(library_path: &[PathBuf]) -> bool {
+    let holds_it =
+        |folder: &PathBuf| !folder.ends_with(CUDA_FOLDER) && folder.join(CUDA_DRIVER).exists();
+    let cache = fs::read("/etc/ld.so.cache").unwrap_or_default();
+    let mut cached = cache.split(|&byte| byte == 0).map(|text| Path::new(OsStr::from_bytes(text)));
+    Path::new("/proc/driver/nvidia/version").exists()
+        || library_path.iter().any(holds_it)
+        || cached.any(|path| path.ends_with(CUDA_DRIVER))
 }

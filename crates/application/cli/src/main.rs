@@ -15,18 +15,20 @@ use clap::Parser;
 
 use crate::installation::Installation;
 
-/// Runs OpenCL programs on the vector units of every CPU core
+/// Runs OpenCL and CUDA programs on the vector units of every CPU core
 #[derive(Parser)]
 #[command(name = "heddle", version)]
 enum Action {
-    /// Run a program with Heddle as its only OpenCL platform
+    /// Run a program with Heddle as its only OpenCL platform, and as its CUDA driver if it has none
     Run {
+        #[command(flatten)]
+        choice: Choice,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
     /// Print the settings of `run` as shell commands, for `eval "$(heddle env)"`
-    Env,
+    Env(Choice),
     /// List the devices
     Devices,
     /// Compile an OpenCL C or PTX file, and show or explain its code
@@ -35,6 +37,13 @@ enum Action {
         #[arg(required = true, allow_hyphen_values = true, value_name = "FILE [OPTIONS]")]
         arguments: Vec<OsString>,
     },
+}
+
+#[derive(clap::Args)]
+struct Choice {
+    /// Use Heddle's CUDA driver even if NVIDIA's is installed
+    #[arg(long)]
+    cuda: bool,
 }
 
 fn main() -> ExitCode {
@@ -47,9 +56,9 @@ fn main() -> ExitCode {
 fn perform(action: Action) -> Result<ExitCode> {
     let installation = Installation::of_this_program()?;
     match action {
-        Action::Run { command } => {
+        Action::Run { choice, command } => {
             let mut program = Command::new(&command[0]);
-            for (name, value) in installation.settings()? {
+            for (name, value) in installation.settings(choice.cuda)? {
                 match value {
                     Some(value) => program.env(name, value),
                     None => program.env_remove(name),
@@ -60,7 +69,7 @@ fn perform(action: Action) -> Result<ExitCode> {
         Action::Compile { arguments } => {
             return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
         }
-        Action::Env => print_settings(&installation)?,
+        Action::Env(choice) => print_settings(&installation, &choice)?,
         Action::Devices => print_devices()?,
     }
     Ok(ExitCode::SUCCESS)
@@ -73,8 +82,8 @@ fn hand_over(command: &mut Command) -> ExitCode {
     ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }
 
-fn print_settings(installation: &Installation) -> Result<()> {
-    for (name, value) in installation.settings()? {
+fn print_settings(installation: &Installation, choice: &Choice) -> Result<()> {
+    for (name, value) in installation.settings(choice.cuda)? {
         let line = match value {
             Some(value) => {
                 let value = shlex::bytes::try_quote(value.as_bytes())?;

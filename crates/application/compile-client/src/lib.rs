@@ -78,7 +78,9 @@ fn installed_compiler() -> PathBuf {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
     let find = || {
         let file = own_file().or_else(|| env::current_exe().ok()).unwrap_or_default();
-        file.ancestors().nth(2).unwrap_or(Path::new("/")).join("libexec/heddle-compiler")
+        // The CUDA driver lies one folder deeper than the other parts.
+        let depth = if file.ends_with("heddle-cuda/libcuda.so.1") { 3 } else { 2 };
+        file.ancestors().nth(depth).unwrap_or(Path::new("/")).join("libexec/heddle-compiler")
     };
     PATH.get_or_init(find).clone()
 }

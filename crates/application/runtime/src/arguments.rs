@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use crate::memory::WeakMemory;
 use crate::{Error, Grid, Kernel, Launch, Memory};
 
+/// The bytes of a launch's arguments, as the kernel's description places them.
+pub type ArgumentBlock = SmallVec<[u8; 96]>;
+
 /// Each setter must match the kind and size that the kernel's description gives.
 #[derive(Clone)]
 pub struct Arguments {
@@ -134,7 +137,7 @@ impl Arguments {
 
     /// Launches another build of the kernel, whose arguments have the same kinds and places.
     pub fn launch_as(&self, kernel: &Kernel, grid: &Grid) -> Result<Launch, Error> {
-        self.check_resources(kernel, grid)?;
+        kernel.check_resources(self.local_bytes(kernel), grid)?;
         let description = kernel.description();
         let mut block = SmallVec::from_slice(&self.block);
         let mut memories = SmallVec::<[Memory; 4]>::new();
@@ -164,7 +167,6 @@ impl Arguments {
         }
         // An argument may point to a variable.
         memories.extend(kernel.variables().cloned());
-        let variables = kernel.variables().map_or(0, Memory::address);
         memories.sort_unstable_by_key(Memory::address);
         facts.disjoint = memories.is_sorted_by(|a, b| a.address() + a.size() as u64 <= b.address());
         facts.largest_bytes = memories.iter().map(Memory::size).max().unwrap_or(0);
@@ -172,10 +174,48 @@ impl Arguments {
             facts.disjoint = unbounded + memories.len() == 1;
             facts.largest_bytes = facts.largest_bytes.max(self.reach);
         }
+        kernel.launch_with(grid, &facts, block, local_bytes, memories)
+    }
+}
 
-        let required = description.required_local_size.map(|size| size.map(u64::from));
+impl Kernel {
+    /// Launches a kernel that may reach any memory through any of its arguments, as one of PTX does.
+    /// No object is larger than `reach`, and the caller keeps them all alive. The one local argument
+    /// is 0 in `block`.
+    pub fn launch_packed(
+        &self,
+        block: ArgumentBlock,
+        local_bytes: u64,
+        reach: usize,
+        grid: &Grid,
+    ) -> Result<Launch, Error> {
+        assert_eq!(block.len(), self.description().argument_bytes as usize);
+        self.check_resources(local_bytes, grid)?;
+        let reach = reach.max(self.variables().map_or(0, Memory::size));
+        let facts =
+            ArgumentFacts { largest_bytes: reach, reach_bytes: reach, ..Default::default() };
+        self.launch_with(
+            grid,
+            &facts,
+            block,
+            local_bytes,
+            self.variables().into_iter().cloned().collect(),
+        )
+    }
+
+    #[inline]
+    fn launch_with(
+        &self,
+        grid: &Grid,
+        facts: &ArgumentFacts,
+        block: ArgumentBlock,
+        local_bytes: u64,
+        memories: SmallVec<[Memory; 4]>,
+    ) -> Result<Launch, Error> {
+        let variables = self.variables().map_or(0, Memory::address);
+        let required = self.description().required_local_size.map(|size| size.map(u64::from));
         let grid = Grid { local: grid.local.or(required), ..*grid };
-        let prepared = kernel.on_device().prepare(&grid, &facts)?;
+        let prepared = self.on_device().prepare(&grid, facts)?;
         let Grid { dimensions, offset, global, .. } = grid;
         let (code, local) = (prepared.code, prepared.local);
         Ok(Launch {
@@ -192,13 +232,13 @@ impl Arguments {
         })
     }
 
-    fn check_resources(&self, kernel: &Kernel, grid: &Grid) -> Result<(), Error> {
+    fn check_resources(&self, local_bytes: u64, grid: &Grid) -> Result<(), Error> {
         assert!(!grid.global.contains(&0), "a launch has no work-items");
-        let name = &kernel.description().name;
-        let (wanted, limit) = (self.local_bytes(kernel), kernel.device().description().local_bytes);
-        if wanted > limit {
+        let name = &self.description().name;
+        let limit = self.device().description().local_bytes;
+        if local_bytes > limit {
             return Err(Error::OutOfResources(format!(
-                "kernel {name} needs {wanted} bytes of local memory, and the limit is {limit}"
+                "kernel {name} needs {local_bytes} bytes of local memory, and the limit is {limit}"
             )));
         }
         if grid.global.into_iter().try_fold(1, u64::checked_mul).is_none() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::{Device, Error, Memory};
+use crate::{ArgumentBlock, Device, Error, Memory};
 
 pub enum Command {
     /// Has only its place in the queue and its wait list.
@@ -193,7 +193,7 @@ pub struct Launch {
     pub(crate) local: [u64; 3],
     pub(crate) local_bytes: u64,
     pub(crate) variables: u64,
-    pub(crate) block: SmallVec<[u8; 96]>,
+    pub(crate) block: ArgumentBlock,
     pub(crate) memories: SmallVec<[Memory; 4]>,
     /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
     pub is_unpredictable: bool,

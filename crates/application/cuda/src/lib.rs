@@ -1,0 +1,36 @@
+//! The CUDA Driver API: contexts, streams, memory and modules.
+//!
+//! Each module holds one kind of object with its entry points. An entry point checks the rules of
+//! the API and then asks `heddle_runtime`, which knows nothing of CUDA, to do the work. Where the
+//! documentation leaves an answer open, it is the one that NVIDIA's driver gives to the questions in
+//! `tests/suite/cuda/questions`. `edge` is where C's types become safe ones.
+//!
+//! The lock order is the primary context's count, a library's modules, a context's schedule, the
+//! end of a stream, and then any one other lock. None but the first is held during a wait, and none
+//! during a callback.
+
+mod context;
+mod device;
+mod driver;
+mod edge;
+mod event;
+mod function;
+mod memory;
+mod module;
+mod stream;
+mod symbols;
+
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+/// A panic has already been reported by the call that it ended. Later calls carry on.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read<T>(lock: &RwLock<T>) -> RwLockReadGuard<'_, T> {
+    lock.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
+    lock.write().unwrap_or_else(PoisonError::into_inner)
+}
