@@ -135,8 +135,8 @@ fn between_floats(s: &mut Step, sources: &[Value], from: Type, to: Type) -> Resu
 fn keep_finite(s: &mut Step, x: Value, to: Type) -> Value {
     let largest = if to == F16 { 65504.0 } else { f32::from_bits(0x7f7f_0000).into() };
     let [low, high] = [-largest, largest].map(|limit| real::constant(s, x, limit));
-    let raised = s.b.binary(Binary::FMax, x, low);
-    let limited = s.b.binary(Binary::FMin, raised, high);
+    let raised = real::pick(s, real::GREATER, x, low);
+    let limited = real::pick(s, real::LESS, raised, high);
     let is_nan = s.b.compare(real::UNORDERED, x, x);
     real::or_nan(s, limited, is_nan)
 }

@@ -195,10 +195,12 @@ pub fn extremum(s: &mut Step) -> Result<()> {
     })
 }
 
-/// Takes -0 to be less than +0. Of equal operands, the IR's operations give the second.
+/// Ignores one NaN, and takes -0 to be less than +0.
 fn ordered_extremum(s: &mut Step, is_min: bool, a: Value, b: Value) -> Value {
     let (a, b) = if s.b.function.is_literal(a) { (b, a) } else { (a, b) };
-    let result = s.b.binary(if is_min { Binary::FMin } else { Binary::FMax }, a, b);
+    let picked = real::pick(s, if is_min { real::LESS } else { real::GREATER }, a, b);
+    let is_nan = s.b.compare(real::UNORDERED, b, b);
+    let result = s.b.select(is_nan, a, picked);
     let (float, size) = (s.b.ty(a), s.b.ty(a).bits());
     let losing_zero = if is_min { 0 } else { 1 << (size - 1) };
     if s.b.function.as_bits(b).is_some_and(|bits| bits != losing_zero) {

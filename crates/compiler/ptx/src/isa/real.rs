@@ -12,6 +12,7 @@ use crate::types::Type::{self, *};
 
 pub const LESS: Compare = relation(true, false, false, false);
 pub const EQUAL: Compare = relation(false, true, false, false);
+pub const GREATER: Compare = relation(false, false, true, false);
 pub const UNORDERED: Compare = relation(false, false, false, true);
 
 pub const fn relation(less: bool, equal: bool, greater: bool, unordered: bool) -> Compare {
@@ -76,6 +77,13 @@ pub fn constant(s: &mut Step, like: Value, value: f64) -> Value {
 pub fn compare_with(s: &mut Step, relation: Compare, x: Value, value: f64) -> Value {
     let value = constant(s, x, value);
     s.b.compare(relation, x, value)
+}
+
+/// `a` if it has the relation to `b`, or else `b`. Unlike `FMin` and `FMax`, this says which of two
+/// zeros it gives.
+pub fn pick(s: &mut Step, relation: Compare, a: Value, b: Value) -> Value {
+    let holds = s.b.compare(relation, a, b);
+    s.b.select(holds, a, b)
 }
 
 /// Takes `.ftz` if the type has it.
@@ -236,9 +244,9 @@ pub enum Clamp {
 pub fn clamp(s: &mut Step, x: Value, clamp: Option<Clamp>) -> Value {
     let Some(clamp) = clamp else { return x };
     let [zero, one] = [0.0, 1.0].map(|value| constant(s, x, value));
-    let positive = s.b.binary(Binary::FMax, x, zero);
+    let positive = pick(s, GREATER, x, zero);
     match clamp {
-        Clamp::Unit => s.b.binary(Binary::FMin, positive, one),
+        Clamp::Unit => pick(s, LESS, positive, one),
         Clamp::Positive => {
             let is_nan = s.b.compare(UNORDERED, x, x);
             or_nan(s, positive, is_nan)
