@@ -48,14 +48,16 @@ def angles(low: float, high: float):
     return lambda a: not low < abs(numbers("f32", a)[0]) <= high
 
 
-# The bounds are the manual's.
+# The bounds are the manual's. Heddle's `rsqrt` rounds twice, and adds that error to the GPU's.
 add("rcp.approx<|.ftz>.f32 d, a", "f32 -> f32", error=ulps(1))
 add("sqrt.approx<|.ftz>.f32 d, a", "f32 -> f32", error=Error(2**-23))
-add("rsqrt.approx<|.ftz>.f32 d, a", "f32 -> f32", error=Error(2**-22.9))
+add("rsqrt.approx<|.ftz>.f32 d, a", "f32 -> f32", error=Error(2**-22.9 + 2**-23))
 add("ex2.approx<|.ftz>.f32 d, a", "f32 -> f32", error=ulps(2))
 add("lg2.approx<|.ftz>.f32 d, a", "f32 -> f32", error=Error(2**-22, 2**-22))
 add("tanh.approx.f32 d, a", "f32 -> f32", error=Error(2**-11))
-add("div.<approx|full><|.ftz>.f32 d, a, b", "f32 f32 -> f32", error=ulps(2))
+add("div.<approx|full>.f32 d, a, b", "f32 f32 -> f32", error=ulps(2))
+# A quotient that is all but the least normal number may be flushed or not.
+add("div.<approx|full>.ftz.f32 d, a, b", "f32 f32 -> f32", error=Error(2**-22, 2**-126))
 for limit, bound in (6.2832, 2**-20.5), (314.16, 2**-14.7):
     add(
         f"<sin|cos>.approx<|.ftz>.f32 d, a /* up to {limit} */",
