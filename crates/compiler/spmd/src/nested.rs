@@ -108,3 +108,11 @@ pub fn inputs(function: &Function, inst: Inst) -> Vec<Value> {
     found.retain(|&value| !function.is_literal(value));
     found
 }
+
+/// What a nested block gives for its instruction's results.
+pub fn outputs(terminator: &Terminator) -> &[Value] {
+    match terminator {
+        Terminator::Yield(values) | Terminator::Repeat { results: values, .. } => values,
+        _ => &[],
+    }
+}

@@ -1,10 +1,11 @@
 //! How integers and pointers change from one lane to the next.
 
-use heddle_ir::{Binary, Block, Cast, Function, InstData, Op, Value};
-use rustc_hash::FxHashMap;
+use heddle_ir::{Binary, Block, Cast, Function, InstData, Op, Terminator, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::commutes_with;
 use super::dependence::{Dependence, LANE_PARAM};
+use crate::nested::outputs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -34,6 +35,8 @@ pub struct Shapes {
     shapes: FxHashMap<Value, Shape>,
     /// The id along the lanes, and the lane's number if the section has one.
     ids: Vec<Value>,
+    /// The varying values that do not follow from the ids alone.
+    from_data: FxHashSet<Value>,
     width: u32,
 }
 
@@ -47,28 +50,56 @@ impl Shapes {
     ) -> Self {
         let params = &function[body].params;
         let ids = [params[axis]].into_iter().chain(params.get(LANE_PARAM).copied()).collect();
-        let mut shapes = Self { shapes: FxHashMap::default(), ids, width };
+        let mut shapes =
+            Self { shapes: FxHashMap::default(), ids, from_data: FxHashSet::default(), width };
         if width == 1 {
             return shapes;
         }
         shapes
             .shapes
             .extend(shapes.ids.iter().map(|&id| (id, Shape::Strided(1, Certainty::Always))));
-        function.walk(body, &mut |inst| {
+        shapes.visit(function, body, &|value| dependence.varies_along(value, axis));
+        shapes
+    }
+
+    fn visit(&mut self, function: &Function, block: Block, varies: &impl Fn(Value) -> bool) {
+        for &inst in &function[block].insts {
             let data = &function[inst];
-            let params = data.op.blocks().flat_map(|block| &function[block].params);
-            for &value in data.results.iter().chain(params) {
-                if dependence.varies_along(value, axis) {
-                    let shape = match data.op {
-                        // Only the cost model sees these. Once placed, the lanes will be adjacent.
-                        Op::SlotAddress(_) => UNIFORM,
-                        _ => shapes.derive(function, data, value),
-                    };
-                    shapes.shapes.insert(value, shape);
+            let mut is_from_data = data.args.iter().any(|arg| self.from_data.contains(arg));
+            for nested in data.op.blocks() {
+                for &param in function[nested].params.iter().filter(|&&param| varies(param)) {
+                    self.shapes.insert(param, Shape::Irregular);
+                    self.from_data.insert(param);
+                }
+                self.visit(function, nested, varies);
+                if let Terminator::Repeat { again, .. } = function[nested].terminator {
+                    is_from_data = self.from_data.contains(&again);
                 }
             }
-        });
-        shapes
+            for (index, &value) in data.results.iter().enumerate().filter(|it| varies(*it.1)) {
+                let shape = match data.op {
+                    // Only the cost model sees these. Once placed, the lanes will be adjacent.
+                    Op::SlotAddress(_) => UNIFORM,
+                    Op::If { .. } | Op::Loop(_) if !is_from_data => {
+                        self.merge(function, data, index).unwrap_or(Shape::Irregular)
+                    }
+                    _ => self.derive(function, data, value),
+                };
+                self.shapes.insert(value, shape);
+                if is_from_data || (!data.op.is_pure() && shape == Shape::Irregular) {
+                    self.from_data.insert(value);
+                }
+            }
+        }
+    }
+
+    /// The shape of a result of a branch or a loop that neighbouring lanes seldom leave apart.
+    fn merge(&self, function: &Function, inst: &InstData, index: usize) -> Option<Shape> {
+        let sources = inst.op.blocks().map(|block| outputs(&function[block].terminator)[index]);
+        let mut strides =
+            sources.filter(|&it| !function.is_undefined(it)).map(|it| self.stride(it));
+        let stride = strides.next()?.filter(|&stride| stride != 0)?;
+        strides.all(|it| it == Some(stride)).then_some(Shape::Strided(stride, Certainty::Usually))
     }
 
     pub fn of(&self, value: Value) -> Shape {

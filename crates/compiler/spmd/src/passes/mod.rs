@@ -6,6 +6,7 @@ pub mod combine_accesses;
 pub mod cut_sections;
 pub mod enter_teams;
 pub mod expand_copies;
+pub mod expect;
 pub mod free_barriers;
 pub mod interchange;
 pub mod jam_rows;

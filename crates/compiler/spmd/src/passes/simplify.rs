@@ -4,7 +4,7 @@ use heddle_ir::{Block, Builder, Definition, Function, Inst, Op, Terminator, Valu
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::effects::Effects;
-use crate::nested::{Arms, LoopParts, defines};
+use crate::nested::{Arms, LoopParts, defines, outputs};
 use crate::rewrite::{Renames, one};
 
 /// Simplifies `block` and the blocks nested in it.
@@ -148,12 +148,5 @@ impl Liveness {
     fn keep(&self, values: &[Value], receivers: &[Value]) -> Values {
         let pairs = values.iter().zip(receivers);
         pairs.filter(|(_, receiver)| self.values.contains(receiver)).map(|(&it, _)| it).collect()
-    }
-}
-
-fn outputs(terminator: &Terminator) -> &[Value] {
-    match terminator {
-        Terminator::Yield(values) | Terminator::Repeat { results: values, .. } => values,
-        _ => &[],
     }
 }

@@ -17,6 +17,7 @@ use crate::passes::classify_accesses::classify_accesses;
 use crate::passes::cut_sections::cut_sections;
 use crate::passes::enter_teams::{Entered, STRIP_ITEMS, Teaming, enter_teams};
 use crate::passes::expand_copies::expand_copies;
+use crate::passes::expect::expect;
 use crate::passes::free_barriers::free_barriers;
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
 use crate::passes::place_private::{Owners, place_private};
@@ -97,6 +98,7 @@ impl Context<'_> {
         }
         canonicalize(f, body);
         share_indices(f, body);
+        expect(f, body);
         simplify(f, body, effects);
         classify_accesses(f, body, &overlapping, &mut scratch);
         if form != Form::Scalar {

@@ -3,7 +3,7 @@
 //! Each test takes its operands' strides for granted, extends them to the first and last lane, and
 //! checks that its own operation is linear over that whole span.
 
-use heddle_ir::{Binary, Cast, Compare, InstData, Op, Unary, Value};
+use heddle_ir::{Binary, Cast, Compare, InstData, Op, Type, Unary, Value};
 
 use super::Widener;
 use super::lanes::Form;
@@ -13,8 +13,11 @@ impl Widener<'_, '_> {
     /// Whether a `Strided` value keeps its stride across the lanes that are on.
     pub(super) fn holds(&mut self, value: Value) -> Value {
         let is_sure = matches!(self.setting.shapes.of(value), Shape::Strided(_, Certainty::Always));
-        let Some(inst) = self.recipe(value).filter(|_| !is_sure) else { return self.b.bool(true) };
+        if is_sure {
+            return self.b.bool(true);
+        }
         self.derive(value, Form::Holds(self.mask.lanes), |this| {
+            let Some(inst) = this.recipe(value) else { return this.vector_holds(value) };
             if inst.op == Op::Select {
                 return this.select_holds(&inst);
             }
@@ -28,6 +31,30 @@ impl Widener<'_, '_> {
                 None => all,
             }
         })
+    }
+
+    /// The test for a value that only its vector holds.
+    fn vector_holds(&mut self, value: Value) -> Value {
+        let (stride, mut vector) = (self.stride_of(value), self.vector(value));
+        let mut first = self.extrapolate_first(value, stride);
+        if self.b.ty(value).space().is_some() {
+            first = self.b.cast(Cast::PtrToInt, first, Type::I64);
+            vector = self.b.cast(Cast::PtrToInt, vector, Type::I64.with_lanes(self.setting.width));
+        }
+        let numbers = self.lane_numbers();
+        let b = &mut self.b;
+        let numbers = b.resize(Cast::ZExt, numbers, b.ty(vector));
+        let (firsts, steps) =
+            (b.splat(first, self.setting.width), b.binary_with(Binary::Mul, numbers, stride));
+        let expected = b.binary(Binary::Add, firsts, steps);
+        let differs = b.compare(Compare::Ne, vector, expected);
+        self.in_no_lane(differs)
+    }
+
+    fn in_no_lane(&mut self, condition: Value) -> Value {
+        let lanes = self.active_and(condition);
+        let in_some = self.b.reduce(Binary::Or, lanes);
+        self.b.not(in_some)
     }
 
     fn stride_of(&self, value: Value) -> i64 {
@@ -45,9 +72,7 @@ impl Widener<'_, '_> {
         let (conditions, all_wanted) =
             (self.vector(condition), self.b.splat(wanted, self.setting.width));
         let differs = self.b.binary(Binary::Xor, conditions, all_wanted);
-        let differs = self.active_and(differs);
-        let some_differ = self.b.reduce(Binary::Or, differs);
-        let agree = self.b.not(some_differ);
+        let agree = self.in_no_lane(differs);
         let [yes, no] = arms.map(|arm| self.holds(arm));
         let chosen_holds = self.b.select(wanted, yes, no);
         self.b.and_then(agree, chosen_holds)

@@ -70,7 +70,7 @@ impl Widener<'_, '_> {
     pub(super) fn recipe(&self, value: Value) -> Option<InstData> {
         let is_regular =
             !self.is_uniform(value) && self.setting.shapes.of(value) != Shape::Irregular;
-        self.b.function.producer(value).filter(|_| is_regular).cloned()
+        self.b.function.producer(value).filter(|inst| is_regular && inst.op.is_pure()).cloned()
     }
 
     /// The scalar that `value` has in the lane with the `i32` number `lane`.
