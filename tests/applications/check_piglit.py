@@ -12,7 +12,7 @@ KNOWN = {
     "api@clgetdeviceinfo": "it rejects any version of OpenCL after 1.2",
 }
 
-# These need other surroundings than piglit gives them, so they run again, here, with these settings.
+# These need other surroundings than piglit gives, so they run again, here, with these settings.
 REPEATED = {
     # ocl-icd would put its default platform in place of the test's invalid one.
     "api@clgetextensionfunctionaddressforplatform": ["OCL_ICD_DEFAULT_PLATFORM=-1"],
