@@ -77,7 +77,7 @@ INLINE double fused_error(double a, double b, double c, double near) {
 }
 
 #for T in float double, B = bits(T)
-// Where the addend dominates, as in NVIDIA's expf, taking it from the result is exact.
+// Where the addend dominates, taking it from the result is exact.
 INLINE Rounded_$T fused($T a, $T b, $T c) {
     $T near = __builtin_elementwise_fma(a, b, c), gain = near - c;
     bool is_high = is_below_zero(a, b, c - near), is_low = is_below_zero(-a, b, gain);
@@ -99,6 +99,12 @@ $T __ptx_div_$R_f$B($T a, $T b) { return round_$R(quotient(a, b)); }
 $T __ptx_sqrt_$R_f$B($T a) { return round_$R(root(a)); }
 #endfor
 #endfor
+
+// The same where c is known to be positive and to dominate.
+float __ptx_fma_rm_dominated(float a, float b, float c) {
+    float near = __builtin_elementwise_fma(a, b, c);
+    return as_float(as_uint(near) - is_negative(__builtin_elementwise_fma(a, b, c - near)));
+}
 
 // These round to odd, for the caller to round again to a 16-bit type.
 float __ptx_fma_f16(float a, float b, float c) { return sum_to_odd(a * b, c); }

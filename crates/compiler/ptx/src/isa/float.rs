@@ -73,12 +73,23 @@ impl Mode {
         match (op, element(self.ty), self.rounding) {
             (Exact::Fma, F16, _) => s.builtin("__ptx_fma_f16", args, result),
             (Exact::Fma, BF16, _) => s.builtin("__ptx_fma_bf16", args, result),
+            (Exact::Fma, F32, Rounding::Down) if is_dominated(s, args) => {
+                s.builtin("__ptx_fma_rm_dominated", args, result)
+            }
             (.., Rounding::Nearest) => s.b.value(nearest, args, result),
             (_, ty, rounding) => {
                 s.builtin(&format!("__ptx_{name}_{}_f{}", rounding.name(), ty.bits()), args, result)
             }
         }
     }
+}
+
+/// Whether `a * b + c` is known to be near a positive `c`. That is how NVIDIA's exponential
+/// functions take the floor of a product.
+fn is_dominated(s: &Step, args: &[Value]) -> bool {
+    let factor_and_addend = real::literal(s, args[1]).zip(real::literal(s, args[2]));
+    real::is_saturated(s, args[0])
+        && factor_and_addend.is_some_and(|(b, c)| b.abs() < c / 4.0 && c < f32::MAX / 2.0)
 }
 
 /// `add`, `sub`, `mul`, `fma` and `mad`.
@@ -142,16 +153,15 @@ pub fn approximate(s: &mut Step) -> Result<()> {
 }
 
 fn approximation(s: &mut Step) -> Result<()> {
-    // The function, its types, and whether flushing its argument and its result changes anything.
-    let (name, types, flush_argument, flush_result): (_, &[_], _, _) = match s.opcode() {
-        "rcp" => ("native_recip", &[F32, F64], true, true),
-        "sqrt" => ("sqrt", &[F32], true, false),
-        "rsqrt" => ("rsqrt", &[F32, F64], true, false),
-        "sin" => ("native_sin", &[F32], true, false),
-        "cos" => ("native_cos", &[F32], false, false),
-        "lg2" => ("log2", &[F32], true, false),
-        "ex2" => ("exp2", &[F32, F16, F16x2], false, true),
-        _ => ("tanh", &[F32, F16, F16x2], true, false),
+    let (name, types): (_, &[_]) = match s.opcode() {
+        "rcp" => ("native_recip", &[F32, F64]),
+        "sqrt" => ("sqrt", &[F32]),
+        "rsqrt" => ("rsqrt", &[F32, F64]),
+        "sin" => ("native_sin", &[F32]),
+        "cos" => ("native_cos", &[F32]),
+        "lg2" => ("log2", &[F32]),
+        "ex2" => ("exp2", &[F32, F16, F16x2]),
+        _ => ("tanh", &[F32, F16, F16x2]),
     };
     let ty = s.ty(types)?;
     let flushes = !is_narrow(ty) && s.flag("ftz");
@@ -159,10 +169,14 @@ fn approximation(s: &mut Step) -> Result<()> {
         (F64, true) => for_lanes(s, ty, false, |s, [x]| {
             s.builtin(&format!("__ptx_{}_coarse", s.opcode()), &[x], ty.ir())
         }),
+        (F32, true) if s.opcode() == "ex2" => {
+            for_lanes::<1>(s, ty, false, |s, args| s.builtin(real::FLUSHED_POWER, &args, ty.ir()))
+        }
         (F64, false) if s.opcode() == "rcp" => Err(s.invalid(".ftz is needed")),
-        _ => for_lanes(s, ty, flushes && flush_argument, |s, [x]| {
+        _ => for_lanes(s, ty, flushes, |s, [x]| {
             let result = overload(s, name, working(ty), &[x], working(ty).ir());
-            if flushes && flush_result { flush(s, ty, result) } else { result }
+            // The others take no normal number to a subnormal one.
+            if flushes && s.opcode() == "rcp" { flush(s, ty, result) } else { result }
         }),
     }
 }

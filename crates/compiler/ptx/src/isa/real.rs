@@ -198,14 +198,14 @@ pub fn or_nan(s: &mut Step, x: Value, is_nan: Value) -> Value {
 }
 
 const FLUSH: &str = "__ptx_flush";
+const SATURATE: &str = "__ptx_saturate_f32";
+pub const FLUSHED_POWER: &str = "__ptx_ex2_ftz";
 
 /// Makes an `f32` zero if it is subnormal as a `ty`.
 pub fn flush(s: &mut Step, ty: Type, x: Value) -> Value {
     // With fast math every instruction flushes, and mostly reads what another has flushed.
-    let flush = Op::Call(s.linked.builtin(FLUSH, &[ir::Type::F32; 3], &[ir::Type::F32]));
-    let is_flushed = s.b.function.producer(x).is_some_and(|inst| inst.op == flush);
-    let literal = s.b.function.as_bits(x).map(|bits| f32::from_bits(bits as u32));
-    if ty == F32 && (is_flushed || literal.is_some_and(|x| !x.is_subnormal())) {
+    let is_flushed = [FLUSH, FLUSHED_POWER].iter().any(|symbol| comes_from(s, x, symbol));
+    if ty == F32 && (is_flushed || literal(s, x).is_some_and(|x| !x.is_subnormal())) {
         return x;
     }
     flush_below(s, x, x, least_normal(ty))
@@ -242,14 +242,29 @@ pub enum Clamp {
 }
 
 pub fn clamp(s: &mut Step, x: Value, clamp: Option<Clamp>) -> Value {
-    let Some(clamp) = clamp else { return x };
-    let [zero, one] = [0.0, 1.0].map(|value| constant(s, x, value));
-    let positive = pick(s, GREATER, x, zero);
+    let ty = s.b.ty(x);
     match clamp {
-        Clamp::Unit => pick(s, LESS, positive, one),
-        Clamp::Positive => {
-            let is_nan = s.b.compare(UNORDERED, x, x);
+        None => x,
+        Some(Clamp::Unit) if ty == ir::Type::F32 => s.builtin(SATURATE, &[x], ty),
+        Some(Clamp::Unit) => s.builtin("__ptx_saturate_f64", &[x], ty),
+        Some(Clamp::Positive) => {
+            let zero = constant(s, x, 0.0);
+            let (positive, is_nan) = (pick(s, GREATER, x, zero), s.b.compare(UNORDERED, x, x));
             or_nan(s, positive, is_nan)
         }
     }
+}
+
+/// Whether an `f32` is known to be from 0 to 1.
+pub fn is_saturated(s: &Step, x: Value) -> bool {
+    comes_from(s, x, SATURATE)
+}
+
+pub fn literal(s: &Step, x: Value) -> Option<f32> {
+    s.b.function.as_bits(x).map(|bits| f32::from_bits(bits as u32))
+}
+
+fn comes_from(s: &Step, x: Value, symbol: &str) -> bool {
+    let is_it = |id: ir::FunctionId| s.linked.program.module.functions[id].name == symbol;
+    s.b.function.producer(x).is_some_and(|inst| matches!(inst.op, Op::Call(id) if is_it(id)))
 }
