@@ -7,6 +7,7 @@
 #ifndef cl_ext_buffer_device_address
 #define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000
 #define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
+#define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
 typedef cl_int (*clSetKernelArgDevicePointerEXT_fn)(cl_kernel, cl_uint, cl_ulong);
 #endif
 
@@ -167,9 +168,19 @@ static void buffers_have_addresses_on_request(void) {
     read_buffer(buffer, got, sizeof got);
     EQUAL(got[65], 2);
 
+    /* A kernel keeps the buffers that it is said to follow pointers into. */
+    cl_event gate = MAKE(clCreateUserEvent, context);
+    kernel = MAKE(clCreateKernel, program, "number");
+    OK(clSetKernelArgSVMPointer(kernel, 0, got));
+    OK(clSetKernelArg(kernel, 1, sizeof address, &address));
+    OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT, sizeof address, &address));
+    OK(clEnqueueTask(queue, kernel, 1, &gate, NULL));
     OK(clSetMemObjectDestructorCallback(buffer, note_destroyed, &is_destroyed));
     OK(clReleaseMemObject(part));
     OK(clReleaseMemObject(buffer));
+    TRUE(!is_destroyed);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(queue));
     TRUE(is_destroyed);
     EQUAL(clGetMemObjectInfo(buffer_of("", 1), CL_MEM_DEVICE_ADDRESS_EXT, 0, NULL, NULL),
           CL_INVALID_OPERATION);

@@ -17,6 +17,8 @@ pub struct Arguments {
     kernel: Kernel,
     block: Box<[u8]>,
     slots: Box<[Slot]>,
+    /// Memory that the kernel uses without an argument for it.
+    indirect: Box<[WeakMemory]>,
     reach: usize,
 }
 
@@ -56,6 +58,7 @@ impl Arguments {
             kernel: kernel.clone(),
             block: vec![0; description.argument_bytes as usize].into(),
             slots: vec![Slot::Unset; description.arguments.len()].into(),
+            indirect: Box::default(),
             reach: usize::MAX,
         }
     }
@@ -82,6 +85,11 @@ impl Arguments {
             _ => Slot::Pointer(within.map(Memory::downgrade)),
         };
         self.set(index, slot, &address.to_ne_bytes());
+    }
+
+    /// Has launches keep these alive too, as the kernel follows pointers into them.
+    pub fn set_indirect(&mut self, memories: &[Memory]) {
+        self.indirect = memories.iter().map(Memory::downgrade).collect();
     }
 
     /// Promises that the kernel reaches no object of more than `bytes`, however it finds it.
@@ -173,6 +181,9 @@ impl Arguments {
         if unbounded > 0 {
             facts.disjoint = unbounded + memories.len() == 1;
             facts.largest_bytes = facts.largest_bytes.max(self.reach);
+        }
+        for memory in &self.indirect {
+            memories.extend(memory.upgrade());
         }
         kernel.launch_with(grid, &facts, block, local_bytes, memories)
     }

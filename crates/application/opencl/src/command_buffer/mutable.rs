@@ -12,7 +12,7 @@ use super::record::{Recorder, SyncPoints};
 use super::{CommandBuffer, Recording, State, Step};
 use crate::context::Context;
 use crate::edge::*;
-use crate::kernel::pointers::{Pointer, check_exec_info};
+use crate::kernel::pointers::{Pointer, indirect_buffers};
 use crate::kernel::{Kernel, arguments, launch};
 use crate::lock;
 use crate::queue::Queue;
@@ -107,7 +107,10 @@ impl Dispatch {
         for info in infos {
             // SAFETY: the value is one for `clSetKernelExecInfo`.
             let value = unsafe { <Host>::from_c(info.param_value, "param_value") }?;
-            check_exec_info(info.param_name, info.param_value_size, &value)?;
+            let (name, size) = (info.param_name, info.param_value_size);
+            if let Some(buffers) = indirect_buffers(&self.kernel, name, size, &value)? {
+                self.arguments.set_indirect(&buffers);
+            }
         }
         Ok(())
     }

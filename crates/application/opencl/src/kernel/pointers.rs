@@ -64,17 +64,27 @@ impl Pointer {
 
 #[cl_entry(clSetKernelExecInfo)]
 fn set_exec_info(
-    _kernel: Handle<Kernel>,
+    kernel: Handle<Kernel>,
     param_name: cl_kernel_exec_info,
     param_value_size: usize,
     param_value: Host,
 ) -> ClResult<()> {
-    check_exec_info(param_name, param_value_size, &param_value)
+    if let Some(buffers) = indirect_buffers(&kernel, param_name, param_value_size, &param_value)? {
+        lock(&kernel.arguments).set_indirect(&buffers);
+    }
+    Ok(())
 }
 
+/// Checks execution information, and gives the buffers if it is a list of them.
+///
 /// A kernel can always reach all memory, and the compiler sees for itself whether it follows
-/// pointers. So what the application says of them is only checked.
-pub fn check_exec_info(name: cl_kernel_exec_info, size: usize, value: &Host) -> ClResult<()> {
+/// pointers. Only buffers matter, since the application may release one while a kernel uses it.
+pub fn indirect_buffers(
+    kernel: &Kernel,
+    name: cl_kernel_exec_info,
+    size: usize,
+    value: &Host,
+) -> ClResult<Option<Vec<heddle_runtime::Memory>>> {
     let is_whole = match name {
         CL_KERNEL_EXEC_INFO_SVM_PTRS
         | CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL
@@ -86,6 +96,10 @@ pub fn check_exec_info(name: cl_kernel_exec_info, size: usize, value: &Host) -> 
         _ => refuse!(CL_INVALID_VALUE, "param_name {name:#x} is not execution information"),
     };
     require!(is_whole, CL_INVALID_VALUE, "param_value_size cannot be {size} for {name:#x}");
-    require!(size == 0 || !value.is_null(), CL_INVALID_VALUE, "param_value is null");
-    Ok(())
+    // SAFETY: `param_value_size` is its size.
+    let bytes = if size == 0 { &[] } else { unsafe { value.bytes(size) }? };
+    let allocations = &kernel.program.context.allocations;
+    let addresses = bytes.as_chunks().0.iter().map(|&address| u64::from_ne_bytes(address));
+    let buffers = addresses.filter_map(|address| allocations.around(address));
+    Ok((name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT).then(|| buffers.collect()))
 }
