@@ -19,7 +19,6 @@ pub struct Arguments {
     slots: Box<[Slot]>,
     /// Memory that the kernel uses without an argument for it.
     indirect: Box<[WeakMemory]>,
-    reach: usize,
 }
 
 /// What a launch needs to know about an argument, besides its bytes in the block.
@@ -59,12 +58,7 @@ impl Arguments {
             block: vec![0; description.argument_bytes as usize].into(),
             slots: vec![Slot::Unset; description.arguments.len()].into(),
             indirect: Box::default(),
-            reach: usize::MAX,
         }
-    }
-
-    pub fn kernel(&self) -> &Kernel {
-        &self.kernel
     }
 
     pub fn set_value(&mut self, index: usize, bytes: &[u8]) {
@@ -90,11 +84,6 @@ impl Arguments {
     /// Has launches keep these alive too, as the kernel follows pointers into them.
     pub fn set_indirect(&mut self, memories: &[Memory]) {
         self.indirect = memories.iter().map(Memory::downgrade).collect();
-    }
-
-    /// Promises that the kernel reaches no object of more than `bytes`, however it finds it.
-    pub fn set_reach(&mut self, bytes: usize) {
-        self.reach = bytes;
     }
 
     pub fn set_local(&mut self, index: usize, bytes: u64) {
@@ -139,17 +128,14 @@ impl Arguments {
     }
 
     /// Takes a snapshot of the arguments, and finds or generates native code for them and `grid`.
-    pub fn launch(&self, grid: &Grid) -> Result<Launch, Error> {
-        self.launch_as(&self.kernel, grid)
-    }
-
-    /// Launches another build of the kernel, whose arguments have the same kinds and places.
-    pub fn launch_as(&self, kernel: &Kernel, grid: &Grid) -> Result<Launch, Error> {
+    /// `kernel` may be another build, whose arguments have the same kinds and places.
+    pub fn launch(&self, kernel: &Kernel, grid: &Grid) -> Result<Launch, Error> {
         kernel.check_resources(self.local_bytes(kernel), grid)?;
         let description = kernel.description();
         let mut block = SmallVec::from_slice(&self.block);
         let mut memories = SmallVec::<[Memory; 4]>::new();
-        let mut facts = ArgumentFacts { reach_bytes: self.reach, ..ArgumentFacts::default() };
+        // The kernel may be handed the address of any memory of the process.
+        let mut facts = ArgumentFacts { reach_bytes: usize::MAX, ..ArgumentFacts::default() };
         let (mut local_bytes, mut unbounded) = (0u64, 0);
         for (index, slot) in self.slots.iter().enumerate() {
             let hold = |weak: &WeakMemory| weak.upgrade().ok_or(Error::ArgumentReleased(index));
@@ -174,13 +160,15 @@ impl Arguments {
             }
         }
         // An argument may point to a variable.
-        memories.extend(kernel.variables().cloned());
+        if let Some(variables) = kernel.variables() {
+            memories.push(variables.clone());
+        }
         memories.sort_unstable_by_key(Memory::address);
         facts.disjoint = memories.is_sorted_by(|a, b| a.address() + a.size() as u64 <= b.address());
         facts.largest_bytes = memories.iter().map(Memory::size).max().unwrap_or(0);
         if unbounded > 0 {
             facts.disjoint = unbounded + memories.len() == 1;
-            facts.largest_bytes = facts.largest_bytes.max(self.reach);
+            facts.largest_bytes = facts.reach_bytes;
         }
         for memory in &self.indirect {
             memories.extend(memory.upgrade());

@@ -110,7 +110,7 @@ pub fn command(
     if let Some(local) = grid.local.or(required) {
         check_group(queue, build, grid.global, local, required)?;
     }
-    Ok(Command::Launch(arguments.launch_as(build, grid)?))
+    Ok(Command::Launch(arguments.launch(build, grid)?))
 }
 
 #[inline]
