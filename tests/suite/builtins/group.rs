@@ -63,17 +63,18 @@ fn float_atomics_work_through_any_pointer() {
              atomic_fetch_min(&ends[0], id == 7 ? NAN : 3.0 - id);
              atomic_fetch_max(&ends[1], (double)id);
              atomic_fetch_add(&h[0], 1.0h);
+             if (id == 5) atomic_store(&h[2], 3.0h);
              atomic_fetch_max(&h[1], (half)(id % 3));
          }",
         "-cl-std=CL3.0",
     );
     let (sums, ends, halves) =
-        (cl.zeros::<f32>(2), cl.buffer(&[f64::NAN, 0.0]), cl.zeros::<u16>(2));
+        (cl.zeros::<f32>(2), cl.buffer(&[f64::NAN, 0.0]), cl.zeros::<u16>(3));
     program.kernel("k", &[&sums, &ends, &halves]).run_groups(&[1024], &[32]);
     assert_eq!(sums.read(), [256.0, -256.0]);
     assert_eq!(ends.read(), [-1020.0, 1023.0]);
-    // The bits of 1024 and of 2.
-    assert_eq!(halves.read(), [0x6400, 0x4000]);
+    // The bits of 1024, 2 and 3.
+    assert_eq!(halves.read(), [0x6400, 0x4000, 0x4200]);
 }
 
 #[test]

@@ -81,6 +81,9 @@ const DIVERGENT: &[Case] = &[
     ("sub_group_non_uniform_scan_inclusive_logical_xor(x & 2)", |it| {
         Some(it.before(it.lane + 1).fold(0, |odd, x| odd ^ (x >> 1 & 1)))
     }),
+    ("sub_group_non_uniform_scan_exclusive_logical_and(x & 6)", |it| {
+        Some(it.before(it.lane).all(|x| x & 6 != 0).into())
+    }),
     ("sub_group_clustered_reduce_min((long)x, 4)", |it| it.cluster(4).min()),
 ];
 

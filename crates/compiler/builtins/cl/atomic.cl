@@ -118,3 +118,16 @@ COMPARE_EXCHANGE($A, $E, $T, $U)
 #endfor
 COMPARE_EXCHANGE(generic, generic, $T, $U)
 #endfor
+
+// Clang's table of builtins gives a stored half an atomic type. These come last, because a call
+// could not choose between them and the overloads above.
+#define STORE_HALF(name, A, order, ...)                                                            \
+    BUILTIN void name(volatile A atomic_half *at, atomic_half x __VA_OPT__(, ) __VA_ARGS__) {      \
+        __atomic_store_n((A ushort *)at, *(private ushort *)&x, order);                            \
+    }
+
+#for A in global local generic
+STORE_HALF(atomic_store, $A, memory_order_seq_cst)
+STORE_HALF(atomic_store_explicit, $A, order, memory_order order)
+STORE_HALF(atomic_store_explicit, $A, order, memory_order order, memory_scope scope)
+#endfor

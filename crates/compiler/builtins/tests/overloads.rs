@@ -16,6 +16,8 @@ fn clang(standard: &str, arguments: &[&str], source: &str) -> String {
     let mut child = Command::new(env!("HEDDLE_CLANG"))
         .args(["--target=spir64-unknown-unknown", "-xcl", "-w", "-", "-o", "-"])
         .args([&format!("-cl-std={standard}"), "-Xclang", &format!("-cl-ext=-all{extensions}")])
+        // Stored binaries call these overloads, as well as those for generic pointers.
+        .arg("-D__opencl_c_named_address_space_builtins")
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -35,10 +37,22 @@ fn declarations(header: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// The header names a few parameters. A type of several words ends in `*` or, for images, in `_t`.
+fn type_of(parameter: &str) -> &str {
+    let parameter = parameter.trim();
+    let before_last_word = parameter.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+    if before_last_word.is_empty() || parameter.ends_with("_t") {
+        parameter
+    } else {
+        before_last_word
+    }
+}
+
 /// A function that passes its parameters on to `name`.
-fn caller(number: usize, name: &str, types: &str) -> String {
+fn caller(number: usize, name: &str, declared: &str) -> String {
+    let types = declared.split(',').map(type_of).filter(|ty| !["", "void"].contains(ty));
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for (index, ty) in types.split(',').filter(|ty| !["", "void"].contains(ty)).enumerate() {
+    for (index, ty) in types.enumerate() {
         parameters.push(format!("{ty} p{index}"));
         arguments.push(format!("p{index}"));
     }
@@ -48,8 +62,8 @@ fn caller(number: usize, name: &str, types: &str) -> String {
 fn assert_complete(standard: &str) {
     let header = clang(standard, &["-cl-no-stdinc", "-E", "-P"], "#include <opencl-c.h>");
     let mut source = ENABLE_HALF.to_owned();
-    for (number, (name, types)) in declarations(&header).enumerate() {
-        writeln!(source, "{}", caller(number, name, types)).unwrap();
+    for (number, (name, declared)) in declarations(&header).enumerate() {
+        writeln!(source, "{}", caller(number, name, declared)).unwrap();
     }
 
     let assembly = clang(standard, &["-O0", "-S", "-emit-llvm"], &source);

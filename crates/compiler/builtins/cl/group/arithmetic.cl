@@ -2,32 +2,41 @@
 
 #include "lanes.h"
 
-#define REDUCE_AND_SCAN(prefix, members, T, name, operation, operand)                              \
-    BUILTIN T prefix##reduce_##name(T x) { return reduce_##operation(operand, WHOLE, members); }   \
-    BUILTIN T prefix##scan_exclusive_##name(T x) { return scan_##operation(operand, members); }    \
+#define REDUCE_AND_SCAN(prefix, members, T, name)                                                  \
+    BUILTIN T prefix##reduce_##name(T x) { return reduce_##name(x, WHOLE, members); }              \
+    BUILTIN T prefix##scan_exclusive_##name(T x) { return scan_##name(x, members); }               \
     BUILTIN T prefix##scan_inclusive_##name(T x) {                                                 \
-        return combine_##operation(scan_##operation(operand, members), operand);                   \
+        return combine_##name(scan_##name(x, members), x);                                         \
     }
 
 // A program may name a cluster that is too large, in code that it does not run.
-#define NON_UNIFORM(T, name, operation, operand)                                                   \
-    REDUCE_AND_SCAN(sub_group_non_uniform_, ACTIVE_LANES, T, name, operation, operand)             \
+#define NON_UNIFORM(T, name)                                                                       \
+    REDUCE_AND_SCAN(sub_group_non_uniform_, ACTIVE_LANES, T, name)                                 \
     BUILTIN T sub_group_clustered_reduce_##name(T x, uint cluster) {                               \
-        return reduce_##operation(operand, min(cluster, CAPACITY), ACTIVE_LANES);                  \
+        return reduce_##name(x, min(cluster, CAPACITY), ACTIVE_LANES);                             \
     }
 
 #for T in types, F in add min max
-REDUCE_AND_SCAN(sub_group_, EVERY_LANE, $T, $F, $F, x)
+REDUCE_AND_SCAN(sub_group_, EVERY_LANE, $T, $F)
 #endfor
 
 #for T in types, F in add mul min max
-NON_UNIFORM($T, $F, $F, x)
+NON_UNIFORM($T, $F)
 #endfor
 
+#for T in integers, F in and or xor
+NON_UNIFORM($T, $F)
+#endfor
+
+// Truth is 1, even where it is the identity of `and`, which has every bit set.
 #for F in and or xor
-#for T in integers
-NON_UNIFORM($T, $F, $F, x)
+#for K in reduce scan_inclusive scan_exclusive
+BUILTIN int sub_group_non_uniform_$K_logical_$F(int predicate) {
+    return sub_group_non_uniform_$K_$F(predicate != 0) & 1;
+}
 #endfor
 
-NON_UNIFORM(int, logical_$F, $F, x != 0)
+BUILTIN int sub_group_clustered_reduce_logical_$F(int predicate, uint cluster) {
+    return sub_group_clustered_reduce_$F(predicate != 0, cluster);
+}
 #endfor
