@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import kernels, overheads, programs, report, scaling
+from . import cuda, kernels, overheads, programs, report, scaling
 from .platforms import Bench, Platform
 
 SUITES = {
@@ -16,6 +16,7 @@ SUITES = {
     "overheads": overheads.run,
     "scaling": scaling.run,
     "programs": programs.run,
+    "cuda": cuda.run,
 }
 
 

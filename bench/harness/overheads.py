@@ -2,11 +2,19 @@
 
 import re
 import subprocess
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from .platforms import Bench, Failure, output_of
 from .report import Figure, Table
 
 ROUNDS = 3
+
+
+def measure(program: Path, names: Sequence[str]) -> dict[str, float]:
+    output = output_of(program, *names)
+    return {name: float(value) for name, value in re.findall(r"(?m)^(\w+) ([\d.]+)$", output)}
 
 
 def run(bench: Bench) -> list[Table]:
@@ -16,12 +24,9 @@ def run(bench: Bench) -> list[Table]:
     if not names:
         return []
 
-    def measure() -> dict[str, float]:
-        output = output_of(program, *names)
-        return {name: float(value) for name, value in re.findall(r"(?m)^(\w+) ([\d.]+)$", output)}
-
+    work = partial(measure, program, names)
     rounds = [
-        [platform.call(bench.scratch / platform.name, measure) for platform in bench.platforms]
+        [platform.call(bench.scratch / platform.name, work) for platform in bench.platforms]
         for _ in range(ROUNDS)
     ]
 

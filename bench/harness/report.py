@@ -10,7 +10,13 @@ from statistics import geometric_mean
 from .platforms import Failure
 
 Figure = float | Failure
-HEADINGS = {"heddle": "Heddle", "pocl": "PoCL", "intel": "Intel"}
+HEADINGS = {
+    "heddle": "Heddle",
+    "pocl": "PoCL",
+    "intel": "Intel",
+    "cuda": "CUDA",
+    "opencl": "OpenCL",
+}
 
 
 @dataclass

@@ -1,11 +1,13 @@
 //! Installs the two peers, and runs `bench/harness` on them and on Heddle.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, path};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::dist::{Choice, Platform};
+use crate::process::Run;
 use crate::{applications, install, root};
 
 /// Each peer's folder, and its package on conda-forge.
@@ -16,7 +18,7 @@ const PROGRAMS: &[&str] = &["clpeak", "darktable", "hashcat", "libclblast1", "li
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs"])]
+    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda"])]
     suites: Vec<String>,
     /// Run only the benchmarks whose names match, such as `classic/`, `nbody` or `hashcat_md5`
     #[arg(long, value_name = "REGEX")]
@@ -25,16 +27,26 @@ pub struct Options {
     platform: Choice,
 }
 
+impl Options {
+    fn includes(&self, suite: &str) -> bool {
+        self.suites.is_empty() || self.suites.iter().any(|chosen| chosen == suite)
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let platform = Platform::choose(&options.platform)?;
     let peers = install_peers()?;
     let python = install::python("applications", applications::PYTHON_PACKAGES)?;
     install::system(&["ocl-icd-opencl-dev"])?;
-    if options.suites.is_empty() || options.suites.iter().any(|suite| suite == "programs") {
+    if options.includes("programs") {
         install::system(PROGRAMS)?;
     }
 
-    let modules = ["bench", "tests/applications"].map(|folder| root().join(folder));
+    let folders = ["bench", "tests/applications", "tests/suite/recorded"];
+    let mut modules = Vec::from(folders.map(|folder| root().join(folder)));
+    if options.includes("cuda") {
+        modules.push(install_nvrtc()?);
+    }
     let status = platform
         .command(&python)
         .args(["-m", "harness"])
@@ -52,6 +64,13 @@ pub fn run(options: &Options) -> Result<()> {
         .status()?;
     ensure!(status.success(), "the benchmark failed");
     Ok(())
+}
+
+/// Gives the folder that holds the Python package `nvidia`.
+fn install_nvrtc() -> Result<PathBuf> {
+    let python = install::python("nvrtc", &["nvidia-cuda-nvrtc==13.0.*"])?;
+    let script = "import sysconfig; print(sysconfig.get_path('platlib'), end='')";
+    Ok(Command::new(python).args(["-c", script]).read()?.into())
 }
 
 /// The peers are large, so every checkout shares one copy.
