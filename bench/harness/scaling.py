@@ -54,7 +54,7 @@ def quotient(dividend: Figure, divisor: Figure) -> Figure:
 
 def build_growth(bench: Bench) -> Table:
     table = Table("Build time with an empty cache (ms)", "Growth", high_ratio_is_good=False)
-    for generate, count in (statements, 200), (branches, 50), (barriers, 20):
+    for generate, count in (statements, 200), (accesses, 200), (branches, 50), (barriers, 20):
         name = f"{count}_{generate.__name__}"
         if bench.only.search(f"build/{name}"):
             small, large = (build_ms(bench, generate, size) for size in (count, 10 * count))
@@ -95,6 +95,16 @@ def statements(x: np.ndarray, count: int) -> Generated:
         shift, factor = step % 13 + 3, 2 * step + 3
         body.append(f"x = (x ^ x >> {shift}) * {factor}u + {step}u;")
         x = (x ^ x >> shift) * factor + step
+    return body, x
+
+
+def accesses(x: np.ndarray, count: int) -> Generated:
+    """One block of loads at a distance known only at run time, as generated code has."""
+    body = ["shared[0][lane] = x; barrier(CLK_LOCAL_MEM_FENCE);", "int gap = get_group_id(0) / 64;"]
+    first = x
+    for step in range(count):
+        body.append(f"x = x * 3 + shared[0][(int)lane + {step} * gap];")
+        x = x * 3 + first
     return body, x
 
 

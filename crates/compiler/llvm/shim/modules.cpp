@@ -2,6 +2,7 @@
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
@@ -85,4 +86,22 @@ extern "C" char *heddle_demangle(const char *name, size_t size) {
 
 extern "C" void heddle_record_frame_sizes(TargetMachine *machine) {
   machine->Options.EmitStackSizeSection = true;
+}
+
+// Cuts each block of more than `longest` instructions into pieces of about `piece`.
+extern "C" void heddle_cut_long_blocks(LLVMModuleRef module, unsigned longest, unsigned piece) {
+  SmallVector<Instruction *> cuts;
+  for (Function &function : *unwrap(module))
+    for (BasicBlock &block : function) {
+      if (block.size() <= longest)
+        continue;
+      unsigned count = 0;
+      for (Instruction &instruction : make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end()))
+        if (++count % piece == 0)
+          cuts.push_back(&instruction);
+    }
+  // The last cut comes first, so that each instruction moves once. Code generation would join the
+  // pieces again if their addresses were not taken.
+  for (Instruction *first : reverse(cuts))
+    BlockAddress::get(first->getParent()->splitBasicBlock(first));
 }

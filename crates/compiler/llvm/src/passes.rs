@@ -20,6 +20,8 @@ pub(crate) const SETTINGS: &[&CStr] = &[
     c"-two-entry-phi-node-folding-threshold=12",
     // The scheduler compares each memory access of a block with up to this many others.
     c"-dag-maps-huge-region=100",
+    // With this, CodeGenPrepare looks again only at the blocks that changed.
+    c"-cgpp-huge-func=0",
 ];
 
 /// The greatest sizes, in instructions, to which a loop with a known trip count is unrolled.

@@ -1,5 +1,7 @@
 //! Variables, and the ways in which values travel through them.
 
+use super::index::Index;
+use super::loops::Header;
 use super::{Generator, Shape, Variable};
 use crate::syntax::{Expr, Operator, Stmt, Ty, Var};
 
@@ -7,12 +9,13 @@ impl Generator {
     /// Declares something, and goes on to statements that may use it.
     pub(super) fn declare_variable(&mut self) {
         let shape = self.any_shape();
-        match self.random.u8(..10) {
+        match self.random.u8(..12) {
             0..3 => {
                 let mut index = self.index(shape, 2);
                 index.expr = self.declare("at", index.expr).into();
                 self.scope.indices.push(index);
             }
+            10 | 11 => self.index_from_paths(),
             3 => return self.keep_flag(),
             4 => return self.set_on_one_side(),
             5 | 6 if self.scope.depth < 2 => return self.exchange_in_loop(),
@@ -28,6 +31,28 @@ impl Generator {
     fn declare_value(&mut self, ty: Ty, shape: Shape) -> Var {
         let value = self.value(ty, shape, 2);
         self.declare("v", value)
+    }
+
+    /// An index that a branch or a loop moves on, for some work-items or for all.
+    fn index_from_paths(&mut self) {
+        let (first, step) = (self.index(Shape::Varying, 1), self.number_in(1..=9));
+        let at = self.declare("at", first.expr.clone());
+        let advance = Stmt::Assign(at, Expr::from(at) + step.expr);
+        if self.chance(50) {
+            let shape = self.any_shape();
+            let condition = self.index_test(shape);
+            self.when(condition, |this| this.push(advance));
+        } else {
+            let id = self.plain_index(Shape::Varying).expr;
+            let (start, end) = (self.literal(0).expr, (id >> self.random.i64(2..6)) & 3);
+            let test_and_step = |i: Expr| (i.clone().less(end), i + 1);
+            let header =
+                Header { start, advance: test_and_step, most_trips: 3, is_convergent: false };
+            self.for_loop(header, |this, _| this.push(advance));
+        }
+        let index = Index { expr: at.into(), max: first.max + 3 * step.max, is_uniform: false };
+        self.scope.indices.push(index);
+        self.read_neighbours();
     }
 
     /// A truth value that is set in one place, perhaps again in a loop, and tested later.

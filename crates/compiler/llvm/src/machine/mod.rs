@@ -8,6 +8,7 @@ use std::ptr;
 
 use heddle_abi::Target;
 use llvm_sys::core::LLVMSetTarget;
+use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target::{LLVMDisposeTargetData, LLVMSetModuleDataLayout};
 use llvm_sys::target_machine::*;
 
@@ -15,6 +16,11 @@ use crate::error::take_message;
 use crate::handle::Unit;
 use crate::module::take_buffer;
 use crate::{Context, Error, Module, process};
+
+/// Code generation takes time that grows with the square of a block's length, so a block of more
+/// instructions than this is cut into pieces.
+const LONGEST_BLOCK: u32 = 4000;
+const BLOCK_PIECE: u32 = 1000;
 
 /// Generates position-independent code for one target.
 pub struct Machine {
@@ -82,8 +88,13 @@ impl Machine {
     }
 
     fn generate(&self, module: &Module, form: LLVMCodeGenFileType) -> Result<Vec<u8>, Error> {
+        unsafe extern "C" {
+            fn heddle_cut_long_blocks(module: LLVMModuleRef, longest: u32, piece: u32);
+        }
         let (mut buffer, mut message) = (ptr::null_mut(), ptr::null_mut());
         let (machine, code) = (self.raw, module.raw());
+        // SAFETY: the module is live, and no instruction is freed.
+        unsafe { heddle_cut_long_blocks(code, LONGEST_BLOCK, BLOCK_PIECE) };
         // SAFETY: both are live, and LLVM hands over the message and the buffer.
         let bytes = unsafe {
             if LLVMTargetMachineEmitToMemoryBuffer(machine, code, form, &mut message, &mut buffer)

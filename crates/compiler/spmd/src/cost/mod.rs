@@ -32,7 +32,7 @@ pub const GROUPS_AHEAD: i64 = 2;
 pub const MAX_PREFETCHES: usize = 6;
 /// Beside this many operations, those for a guard or a mask do not count.
 const LONG_SECTION_OPS: f64 = 600.0;
-/// Code of this many operations for one tile must be twice as fast to be worth its build time.
+/// Code of this many operations for one tile must be three times as fast to be worth its build time.
 const MAX_TILE_OPS: f64 = 16000.0;
 
 /// Larger code is not worth the build time of LLVM's passes for scalar loops.
@@ -176,7 +176,8 @@ pub fn choose_tiling(
         let used = f64::from(extents[axis]) / f64::from(extents[axis] + wasted);
         // Programs lay their data out along the first axis unless they show otherwise.
         let doubt = if axis == 0 { 1.0 } else { 1.2 };
-        let bulk = 1.0 + estimate.size / MAX_TILE_OPS + 0.007 * f64::from(width / register).powi(2);
+        let length = estimate.size / MAX_TILE_OPS;
+        let bulk = 1.0 + length + length.powi(2) + 0.007 * f64::from(width / register).powi(2);
         (axis, width, estimate.cycles * doubt * bulk / (f64::from(width) * used), estimate)
     };
     let widths = |axis: usize| {
