@@ -6,6 +6,7 @@ mod cargo;
 mod conformance;
 mod demo;
 mod dist;
+mod fuzz_reader;
 mod install;
 mod process;
 mod test;
@@ -38,6 +39,13 @@ enum Task {
         #[arg(default_value = "0..10000")]
         seeds: String,
     },
+    /// Fuzz one of the readers of input, guided by coverage
+    FuzzReader {
+        /// ptx, fatbin or spirv
+        reader: String,
+        #[arg(long, default_value_t = 30)]
+        minutes: u32,
+    },
     /// Measure the error of one-argument float functions over all inputs
     EveryFloat {
         /// The functions; the common ones by default
@@ -65,6 +73,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Demo => demo::run(&Dist::build(&Cargo::set_up()?)?),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Fuzz { seeds } => test::fuzz(&seeds),
+        Task::FuzzReader { reader, minutes } => fuzz_reader::run(&reader, minutes),
         Task::EveryFloat { functions } => test::every_float(&functions),
         Task::Conformance(options) => conformance::run(&options),
         Task::Applications(options) => applications::run(&options),

@@ -66,7 +66,8 @@ impl Cfg {
             for &block in &self.order[1..] {
                 let visited =
                     |&from: &Block| from == self.order[0] || self.nodes[from].dominator.is_some();
-                let sources = self.predecessors(block).iter().copied().filter(visited);
+                // From the latest back, a chain of early exits is climbed once and not for each.
+                let sources = self.predecessors(block).iter().rev().copied().filter(visited);
                 let dominator = sources.reduce(|a, b| self.common_dominator(a, b));
                 changed |= self.nodes[block].dominator != dominator;
                 self.nodes[block].dominator = dominator;
