@@ -9,5 +9,6 @@ mod first_kernel;
 mod generic;
 mod hazards;
 mod partial_groups;
+mod ptx;
 mod source;
 mod variables;

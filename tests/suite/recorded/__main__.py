@@ -1,6 +1,6 @@
 """Runs the cases on whichever libcuda.so.1 is found, and compares their results with a GPU's.
 
-    python3 tests/suite/recorded instructions|programs [--only REGEX] [--record]
+    python3 tests/suite/recorded instructions|programs [--only REGEX] [--nvrtc=OPTION] [--record]
 
 With `--record`, on a machine with a GPU, it replaces the recorded results instead.
 """
@@ -109,7 +109,9 @@ def main() -> str | None:
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--only", type=re.compile, default="", metavar="REGEX")
     parser.add_argument("--record", action="store_true")
+    parser.add_argument("--nvrtc", action="append", default=[], metavar="OPTION")
     options = parser.parse_args()
+    programs.NVRTC_OPTIONS += options.nvrtc
     run, count = SUITES[options.suite]
     path = Path(__file__).with_name(f"{options.suite}.xz")
     device = Device()

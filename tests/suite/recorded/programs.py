@@ -16,6 +16,7 @@ from values import KINDS
 
 BLOCKS, BLOCK, SHARED_BYTES = 2, 128, 4096
 THREADS = BLOCKS * BLOCK
+NVRTC_OPTIONS: list[str] = []
 HEADER = re.compile(r"// Gives (\d+) (\w+)(?: within (\S+))?\.\nKERNEL\((\w+),")
 
 
@@ -39,7 +40,7 @@ def find(only: re.Pattern[str]) -> Iterator[Program]:
 
 @cache
 def module(device: Device, path: Path) -> ctypes.c_void_p:
-    return device.load(compile_to_ptx(path, "--device-int128"))
+    return device.load(compile_to_ptx(path, "--device-int128", *NVRTC_OPTIONS))
 
 
 def run(device: Device, program: Program) -> bytes:

@@ -23,6 +23,7 @@ pub struct Scalar {
     pub description: Kernel,
     pub flush_denormals: bool,
     pub small_objects: bool,
+    pub crosses_objects: bool,
 }
 
 /// A function to generate, with all that it calls.
@@ -51,19 +52,21 @@ impl<'a> Generation<'a> {
 
     pub fn scalar(self) -> Result<Scalar, Error> {
         let context = Context::new();
-        let Prepared { module, description, flush_denormals, small_objects } =
+        let Prepared { module, description, flush_denormals, small_objects, crosses_objects } =
             self.prepare(&context)?;
         let (module, kernel) = import(&module, &description.name)?;
-        Ok(Scalar { module, kernel, description, flush_denormals, small_objects })
+        Ok(Scalar { module, kernel, description, flush_denormals, small_objects, crosses_objects })
     }
 
     pub fn lowered(self) -> Result<Lowered, Error> {
-        let Scalar { module, kernel, description, flush_denormals, small_objects } =
+        let Scalar { module, kernel, description, flush_denormals, small_objects, crosses_objects } =
             self.scalar()?;
         let Specialization { variant, target, .. } = self.0;
         // The vectorizer does not ask how a pointer was come by.
-        let variant = &Variant { small_buffers: small_objects, ..variant.clone() };
-        let job = Job { kernel, description: &description, variant, target };
+        let disjoint_buffers = variant.disjoint_buffers && !crosses_objects;
+        let variant =
+            &Variant { small_buffers: small_objects, disjoint_buffers, ..variant.clone() };
+        let job = Job { kernel, description: &description, variant, target, crosses_objects };
         let mut lowered = heddle_spmd::lower(module, &job).fail_as(Failure::InvalidProgram)?;
         lowered.module.functions[lowered.entry].name = ENTRY.to_owned();
         lowered.needs.flush_denormals = flush_denormals;

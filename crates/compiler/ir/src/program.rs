@@ -53,6 +53,8 @@ pub struct KernelAttributes {
     /// Whether the local size need not divide the global size.
     pub allows_partial_groups: bool,
     pub flush_denormals: bool,
+    /// Whether an offset from one buffer may lead into another.
+    pub crosses_objects: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -55,6 +55,7 @@ pub struct Linked<'t> {
     pub constants: Vec<GlobalId>,
     /// Whether some thread arrives at each numbered barrier without waiting there.
     pub split_barriers: [bool; BARRIERS],
+    pub barrier_state: Option<GlobalId>,
     /// Of the device functions that have been lowered.
     pub uses: FxHashMap<FunctionId, Uses>,
     /// Of the kernels that have been lowered.

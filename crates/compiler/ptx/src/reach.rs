@@ -10,6 +10,8 @@ pub struct Uses {
     pub shared: FxHashSet<usize>,
     pub callees: FxHashSet<FunctionId>,
     pub calls_pointers: bool,
+    /// Whether it needs the state of the numbered barriers.
+    pub counts_at_barriers: bool,
     /// Calls count too, since they may recurse.
     pub loops: bool,
     /// Whether it reads the time, or memory that may change under it.
@@ -33,6 +35,7 @@ impl Uses {
     fn add(&mut self, other: &Self) {
         self.shared.extend(&other.shared);
         self.calls_pointers |= other.calls_pointers;
+        self.counts_at_barriers |= other.counts_at_barriers;
         self.watches |= other.watches;
     }
 

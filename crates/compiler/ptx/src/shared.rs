@@ -9,6 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Past any device's memory, and far from the end of 32 bits.
 pub const MAX_STATIC_BYTES: u64 = 1 << 30;
+/// What cooperative groups keep at `%reserved_smem_offset_1`: counters that must start as zero, and
+/// then a word for each warp.
+pub const RESERVED_COUNTER_BYTES: u64 = 32;
+const RESERVED_BYTES: u64 = RESERVED_COUNTER_BYTES + 32 * 8;
 
 #[derive(Clone, Copy)]
 pub enum SharedId {
@@ -28,14 +32,13 @@ pub struct SharedMemory {
     statics: Vec<Static>,
     fixed_end: u64,
     dynamic_align: u32,
-    /// The variable that holds the state of the numbered barriers.
-    barriers: Option<usize>,
+    reserved: Option<usize>,
 }
 
 /// The shared memory of one kernel.
 pub struct Layout {
     pub offsets: FxHashMap<usize, u64>,
-    pub barriers: Option<u64>,
+    pub reserved: Option<u64>,
     /// Where dynamic shared memory starts.
     pub end: u64,
 }
@@ -51,9 +54,9 @@ impl SharedMemory {
         SharedId::Dynamic
     }
 
-    pub fn barriers(&mut self, size: u32) -> SharedId {
-        SharedId::Static(*self.barriers.get_or_insert_with(|| {
-            self.statics.push(Static { size: size.into(), align: 8, fixed: None });
+    pub fn reserved(&mut self) -> SharedId {
+        SharedId::Static(*self.reserved.get_or_insert_with(|| {
+            self.statics.push(Static { size: RESERVED_BYTES, align: 16, fixed: None });
             self.statics.len() - 1
         }))
     }
@@ -74,8 +77,8 @@ impl SharedMemory {
             end = end.max(offset + size);
             offsets.insert(index, offset);
         }
-        let barriers = self.barriers.and_then(|index| offsets.get(&index).copied());
-        Layout { offsets, barriers, end: end.next_multiple_of(self.dynamic_align.max(1).into()) }
+        let reserved = self.reserved.and_then(|index| offsets.get(&index).copied());
+        Layout { offsets, reserved, end: end.next_multiple_of(self.dynamic_align.max(1).into()) }
     }
 }
 

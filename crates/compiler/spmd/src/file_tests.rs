@@ -112,6 +112,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
                 effects,
                 target: Target::Avx2,
                 small_buffers: true,
+                crosses_objects: false,
                 dummy: scratch.allocate(128, 128),
             };
             let first = [0; 3].map(|_| f.add_param(entry, Type::I32));

@@ -36,6 +36,8 @@ pub struct Job<'a> {
     pub description: &'a Kernel,
     pub variant: &'a Variant,
     pub target: Target,
+    /// Whether an offset from one buffer may lead into another.
+    pub crosses_objects: bool,
 }
 
 pub struct Lowered {

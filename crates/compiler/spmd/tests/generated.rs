@@ -11,7 +11,8 @@ fn lowered_code_agrees_with_the_interpreter() {
         let Direct { module, kernel, description } = trial.case.ir();
         let plan = trial.configuration.plan(trial.case, &description);
         let (variant, target) = (&plan.variant, trial.configuration.target);
-        let job = Job { kernel, description: &description, variant, target };
+        let job =
+            Job { kernel, description: &description, variant, target, crosses_objects: false };
         let lowered = lower(module, &job).map_err(|error| error.to_string())?;
         trial.check_entry((&lowered.module, lowered.entry, lowered.needs), &description, &plan)
     });

@@ -23,6 +23,6 @@ static READER: LazyLock<&Reader> = LazyLock::new(|| {
     reader
 });
 
-libfuzzer_sys::fuzz_target!(init: _ = LazyLock::force(&READER), |input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: LazyLock::force(&READER), |input: &[u8]| {
     (READER.read)(input);
 });

@@ -10,7 +10,7 @@ use super::symbols::Symbols;
 use super::{EmitError, Form};
 use crate::Module;
 use crate::handle::{Lines, Linkage, Metadata, Unit, Value};
-use crate::program::{FLUSH_DENORMALS, MAX_GROUP_ITEMS, UNIFORM_GROUPS};
+use crate::program::{CROSSES_OBJECTS, FLUSH_DENORMALS, MAX_GROUP_ITEMS, UNIFORM_GROUPS};
 
 const TRIPLE: &CStr = c"spir64-unknown-unknown";
 const LAYOUT: &CStr =
@@ -131,6 +131,9 @@ fn describe_attributes<'m>(unit: Unit<'m>, function: Value<'m>, attributes: &Ker
         unit.attach_to_symbol(function, "vec_type_hint", &[example, number(&ty.is_int().into())]);
     }
     unit.add_mark(function, UNIFORM_GROUPS, &(!attributes.allows_partial_groups).to_string());
+    if attributes.crosses_objects {
+        unit.add_mark(function, CROSSES_OBJECTS, "");
+    }
     if attributes.flush_denormals {
         unit.add_mark(function, FLUSH_DENORMALS, "");
     }

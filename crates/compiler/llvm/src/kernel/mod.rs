@@ -16,7 +16,7 @@ mod wrap;
 use heddle_abi::{Kernel, Target, Variant};
 
 use crate::handle::{Unit, Value};
-use crate::program::{FLUSH_DENORMALS, Library, References, describe_kernel};
+use crate::program::{CROSSES_OBJECTS, FLUSH_DENORMALS, Library, References, describe_kernel};
 use crate::{Context, Error, Module, machine, passes};
 
 /// A module that is ready for [`import`](crate::import), and holds only what one kernel needs.
@@ -27,6 +27,8 @@ pub struct Prepared<'c> {
     pub flush_denormals: bool,
     /// Whether all objects that the kernel can reach are small.
     pub small_objects: bool,
+    /// Whether an offset from one buffer may lead into another.
+    pub crosses_objects: bool,
 }
 
 /// One kernel of a program, and what may be assumed about where it runs.
@@ -52,6 +54,7 @@ pub fn prepare_kernel<'c>(
     let body = function(&module, kernel);
     let description = describe_kernel(Unit::of(&module), body, &mut References::default())?;
     let flush_denormals = body.mark(FLUSH_DENORMALS).is_some();
+    let crosses_objects = body.mark(CROSSES_OBJECTS).is_some();
     body.rename(BODY);
     if !source_lines {
         module.strip_source_lines();
@@ -73,7 +76,7 @@ pub fn prepare_kernel<'c>(
     group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
     inline::inline_into(&mut module, kernel)?;
-    let follows_pointers = aliasing::follows_pointers(&module, &description);
+    let follows_pointers = crosses_objects || aliasing::follows_pointers(&module, &description);
     spaces::resolve(&mut module)?;
 
     // What is known of the launch.
@@ -87,7 +90,7 @@ pub fn prepare_kernel<'c>(
     aliasing::remove_scaffolding(&mut module);
 
     let small_objects = variant.small_buffers && (variant.small_reach || !follows_pointers);
-    Ok(Prepared { module, description, flush_denormals, small_objects })
+    Ok(Prepared { module, description, flush_denormals, small_objects, crosses_objects })
 }
 
 /// A module, ready for import, with a routine of the library that generated code calls by name.

@@ -21,6 +21,7 @@ use crate::handle::{Linkage::*, Unit, space};
 pub type Library = fn(symbol: &str) -> Option<&'static [u8]>;
 
 pub(crate) const FLUSH_DENORMALS: &str = "heddle-flush-denormals";
+pub(crate) const CROSSES_OBJECTS: &str = "heddle-crosses-objects";
 /// Clang's mark on a kernel: `false` if the local size need not divide the global size.
 pub(crate) const UNIFORM_GROUPS: &str = "uniform-work-group-size";
 pub(crate) const MAX_GROUP_ITEMS: &str = "heddle.max_group_items";

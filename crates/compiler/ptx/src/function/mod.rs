@@ -20,7 +20,7 @@ pub use self::signature::{by_value, declaration, returns};
 use crate::error::{Error, Result};
 use crate::link::{Definition, Linked, relocate};
 use crate::reach::Uses;
-use crate::shared::MAX_STATIC_BYTES;
+use crate::shared::{MAX_STATIC_BYTES, RESERVED_COUNTER_BYTES};
 use crate::step::Step;
 use crate::syntax::{Labelled, Statement, Variable};
 use crate::types::StateSpace;
@@ -95,15 +95,28 @@ fn finish_kernel(
     for (register, offset) in offsets.chain([(Register::DYNAMIC_START, layout.end)]) {
         frame.registers.write(b.block, register, b.int(register.ty, offset as i64));
     }
-    if let Some(offset) = layout.barriers {
-        let state = b.ptr_offset(frame.shared, offset as i64);
-        instructions::reset_barriers(b, state);
-    }
+    let reserved = layout.reserved.map(|offset| b.ptr_offset(frame.shared, offset as i64));
+    let barriers = frame.uses.counts_at_barriers.then(|| instructions::barrier_state(b, linked));
+    clear(b, [(reserved, RESERVED_COUNTER_BYTES), (barriers, instructions::BARRIER_STATE_BYTES)]);
 
     linked.program.kernels.push(signature::describe_kernel(id, kernel)?);
     let facts = KernelFacts { static_shared_bytes: layout.end as u32, pace: frame.uses.pace() };
     linked.facts.insert(function.name.clone(), facts);
     Ok(())
+}
+
+/// Has the block fill pieces of its memory with zeros before any thread goes on.
+fn clear(b: &mut Builder, pieces: [(Option<Value>, u64); 2]) {
+    let pieces = pieces.into_iter().filter_map(|(start, bytes)| Some((start?, bytes)));
+    for (start, bytes) in pieces.clone() {
+        for offset in (0..bytes as i64).step_by(8) {
+            let (pointer, zero) = (b.ptr_offset(start, offset), b.int(ir::Type::I64, 0));
+            b.store(pointer, zero, Access::aligned(8));
+        }
+    }
+    if pieces.count() > 0 {
+        b.inst(Op::Barrier, &[], &[]);
+    }
 }
 
 pub fn at_entry(function: &mut ir::Function) -> Builder<'_> {

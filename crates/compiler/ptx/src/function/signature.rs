@@ -67,6 +67,7 @@ pub fn describe_kernel(id: ir::FunctionId, kernel: &Function) -> Result<ir::Kern
         required_local_size: kernel.required_threads,
         max_group_items: kernel.max_threads.map(|it| it.into_iter().fold(1, u32::saturating_mul)),
         required_sub_group_size: Some(WARP_SIZE),
+        crosses_objects: true,
         ..ir::KernelAttributes::default()
     };
     Ok(ir::Kernel { function: id, parameters, attributes })

@@ -1,24 +1,25 @@
 //! `bar` and `barrier`.
 //!
-//! A barrier for the whole block is the IR's own. One that counts its threads is a word of shared
-//! memory on which they spin: the threads that have arrived, below the times that it has opened.
+//! A barrier for the whole block is the IR's own. One that counts its threads is a word
+//! on which they spin: the threads that have arrived, below the times that it has opened.
 
 use heddle_ir::{
-    self as ir, Access, Atomic, Binary, Builder, Cast, Compare, Nest, Op, Ordering, Unary, Value,
-    Values,
+    self as ir, Atomic, Binary, Builder, Cast, Compare, Global, Nest, Op, Ordering, Space, Unary,
+    Value, Values,
 };
 
 use super::atomic::Cell;
 use super::warp;
 use crate::WARP_SIZE;
 use crate::error::Result;
+use crate::link::Linked;
 use crate::step::Step;
 use crate::syntax::{Operand, Statement};
-use crate::types::{StateSpace, Type};
+use crate::types::Type;
 
 pub const BARRIERS: usize = 16;
 /// Each barrier has its word, and then one for the votes of `bar.red`.
-const STATE_BYTES: u32 = 8 * BARRIERS as u32;
+pub const BARRIER_STATE_BYTES: u64 = 8 * BARRIERS as u64;
 const ARRIVED_BITS: i64 = 16;
 const INT: ir::Type = ir::Type::I32;
 
@@ -43,13 +44,14 @@ pub fn find_split_barriers(statements: &[Statement], split: &mut [bool; BARRIERS
     }
 }
 
-/// Shared memory starts with arbitrary contents.
-pub fn reset_barriers(b: &mut Builder, state: Value) {
-    for offset in (0..STATE_BYTES).step_by(8) {
-        let (pointer, zero) = (b.ptr_offset(state, offset.into()), b.int(ir::Type::I64, 0));
-        b.store(pointer, zero, Access::aligned(8));
-    }
-    b.inst(Op::Barrier, &[], &[]);
+/// The state lies outside shared memory, all of which a program may use.
+pub fn barrier_state(b: &mut Builder, linked: &mut Linked) -> Value {
+    let id = *linked.barrier_state.get_or_insert_with(|| {
+        let (name, bytes, addresses) = ("ptx.barriers.state".into(), Vec::new(), Vec::new());
+        let (space, size) = (Space::Local, BARRIER_STATE_BYTES);
+        linked.program.module.globals.push(Global { name, space, size, align: 8, bytes, addresses })
+    });
+    b.value(Op::GlobalAddress(id), &[], ir::Type::ptr(Space::Local))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,12 +98,12 @@ pub fn barrier(s: &mut Step) -> Result<()> {
 
 impl Barrier {
     fn word(self, s: &mut Step, index: i64) -> Cell {
-        let state = s.linked.shared.barriers(STATE_BYTES);
-        let (start, id) =
-            (s.shared_offset(state), s.b.binary_with(Binary::And, self.id, BARRIERS as i64 - 1));
+        s.frame.uses.counts_at_barriers = true;
+        let state = barrier_state(&mut s.b, s.linked);
+        let id = s.b.binary_with(Binary::And, self.id, BARRIERS as i64 - 1);
+        let id = s.b.cast(Cast::ZExt, id, ir::Type::I64);
         let offset = s.b.binary_with(Binary::Mul, id, 8);
-        let address = s.b.binary(Binary::Add, start, offset);
-        let pointer = s.pointer_to(address, Some(StateSpace::Shared));
+        let pointer = s.b.ptr_add(state, offset);
         Cell {
             pointer: s.b.ptr_offset(pointer, 4 * index),
             ty: INT,

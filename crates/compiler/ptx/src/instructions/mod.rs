@@ -13,7 +13,7 @@ mod special;
 mod stack;
 mod warp;
 
-pub use self::barrier::{BARRIERS, find_split_barriers, reset_barriers};
+pub use self::barrier::{BARRIER_STATE_BYTES, BARRIERS, barrier_state, find_split_barriers};
 use crate::error::{Error, Result};
 use crate::isa;
 use crate::step::{Lowering, Step};

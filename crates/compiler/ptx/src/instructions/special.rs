@@ -50,6 +50,10 @@ impl Step<'_, '_> {
             // Blocks may share a processor, so all may say that they run on the only one.
             "%smid" => self.b.int(Type::I32, 0),
             "%nsmid" => self.b.int(Type::I32, 1),
+            "%reserved_smem_offset_1" => {
+                let reserved = self.linked.shared.reserved();
+                self.shared_offset(reserved)
+            }
             "%dynamic_smem_size" => self.frame.dynamic_bytes,
             "%total_smem_size" => {
                 let start = self.get(Register::DYNAMIC_START);

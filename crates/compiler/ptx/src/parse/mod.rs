@@ -6,6 +6,8 @@ mod instruction;
 mod lex;
 mod variable;
 
+use std::ops::RangeInclusive;
+
 use logos::{Lexer, Logos};
 
 use self::lex::Token;
@@ -14,6 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::syntax::{Alias, Linkage, Module};
 
 const LAST_MAJOR_VERSION: u32 = 9;
+const ARCHITECTURES: RangeInclusive<u32> = 20..=129;
 
 pub fn parse(text: &str) -> Result<Module<'_>> {
     let lexer = Token::lexer(text);
@@ -36,6 +39,7 @@ struct Parser<'t> {
 impl<'t> Parser<'t> {
     fn module(&mut self) -> Result<Module<'t>> {
         self.version()?;
+        self.target()?;
         let mut module = Module::default();
         while self.token != Token::End {
             if !self.module_directive(&mut module)? {
@@ -60,11 +64,27 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
+    /// Any architecture will do. Instructions that came after 8.0 are refused one by one.
+    fn target(&mut self) -> Result<()> {
+        self.expect(".target")?;
+        let is_known = |name: &str| {
+            let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"));
+            let number = number.and_then(|it| it.trim_end_matches(['a', 'f']).parse().ok());
+            number.is_some_and(|number| ARCHITECTURES.contains(&number))
+                || matches!(name, "debug" | "texmode_unified" | "texmode_independent")
+        };
+        self.separated(|this| match is_known(this.text()) {
+            true => Ok(this.advance()),
+            false => Err(this.expected("a target such as 'sm_80'")),
+        })
+        .map(drop)
+    }
+
     /// Reads a directive that declares nothing, if one is next.
     fn module_directive(&mut self, module: &mut Module<'t>) -> Result<bool> {
         let line = self.line;
-        if self.eat(".target") {
-            self.separated(Self::name)?;
+        if self.text() == ".target" {
+            self.target()?;
         } else if self.eat(".address_size") {
             if self.integer()? != 64 {
                 return Err(Error::unsupported(line, "an address size other than 64"));

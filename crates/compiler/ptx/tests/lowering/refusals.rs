@@ -73,8 +73,10 @@ fn an_error_has_its_line() {
 #[test]
 fn other_text_and_later_versions_are_told_apart() {
     let kind = |text: &str| translate_bytes(&[text.as_bytes()]).err().map(|error| error.kind);
-    let kinds = ["", "kernel void k() {}", ".version 10.0", ".version 9.9"].map(kind);
+    let kinds =
+        ["", "kernel void k() {}", ".version 10.0", ".version 9.9 .target sm_90a, debug"].map(kind);
     assert_eq!(kinds, [Some(NotPtx), Some(NotPtx), Some(TooNew), None]);
+    assert_eq!([".version 8.0", ".version 8.0 .target sm_999"].map(kind), [Some(Invalid); 2]);
 }
 
 #[test]

@@ -88,6 +88,7 @@ impl Context<'_> {
                 effects: self.effects,
                 target: self.job.target,
                 small_buffers: self.job.variant.small_buffers,
+                crosses_objects: self.job.crosses_objects,
                 dummy,
             };
             let found = widen(b, body, &setting, first, count);

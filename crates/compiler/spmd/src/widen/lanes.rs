@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Widener;
 use crate::analysis::address::root_and_offsets;
 use crate::analysis::stride::Shape;
+use crate::team::is_exclusive;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Form {
@@ -163,6 +164,7 @@ impl Widener<'_, '_> {
             matches!(inst.op, Op::Load(_) | Op::Cast(Cast::Space) | Op::GlobalAddress(_))
         };
         if !self.is_in_small_object(pointer)
+            || (self.setting.crosses_objects && !is_exclusive(self.b.ty(pointer)))
             || !self.is_uniform(root)
             || !self.b.function.producer(root).is_some_and(is_origin)
         {

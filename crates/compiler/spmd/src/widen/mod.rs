@@ -41,6 +41,7 @@ pub struct Setting<'a> {
     pub effects: &'a Effects,
     pub target: Target,
     pub small_buffers: bool,
+    pub crosses_objects: bool,
     /// Memory that lanes which are off may read and write.
     pub dummy: Area,
 }

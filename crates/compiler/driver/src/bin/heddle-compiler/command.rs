@@ -113,9 +113,9 @@ impl Command {
             narrow_ids: typical,
             zero_offset: typical,
             whole_groups: typical,
-            // An address in PTX may lead from one buffer into another.
-            disjoint_buffers: typical && !self.is_ptx(),
+            disjoint_buffers: typical,
             small_buffers: typical,
+            small_reach: typical && self.is_ptx(),
             lowering: self.width.unwrap_or_default(),
             ..Variant::default()
         }
