@@ -1,15 +1,16 @@
-"""tinygrad's CL back end against NumPy, and a small network that must learn."""
+"""A back end of tinygrad, CL unless one is named, against NumPy. A small network must learn."""
 
 import os
+import sys
 
 import numpy as np
 from checks import Tally
 from numpy.lib.stride_tricks import sliding_window_view
 
-os.environ["DEV"] = "CL"
+os.environ["DEV"] = sys.argv[1] if sys.argv[1:] else "CL"
 from tinygrad import Context, Device, Tensor, nn  # noqa: E402 (it reads the environment on import)
 
-assert Device.DEFAULT == "CL"
+assert Device.DEFAULT == os.environ["DEV"]
 tally = Tally()
 random = np.random.default_rng(1)
 

@@ -124,6 +124,21 @@ fn run_passes_on_arguments_the_library_path_and_the_status() {
 }
 
 #[test]
+fn cuda_is_offered_only_in_the_absence_of_another_driver_or_if_asked_for() {
+    let other = TempDir::new().unwrap();
+    let offers = |options: &[&str]| {
+        let mut command = heddle(&dist(), options);
+        run(command.env("LD_LIBRARY_PATH", other.path())).stdout.contains("lib/heddle-cuda:")
+    };
+    let has_gpu = Path::new("/proc/driver/nvidia").exists()
+        || run(Command::new("/sbin/ldconfig").arg("-p")).stdout.contains("libcuda.so.1");
+    assert_eq!(offers(&["env"]), !has_gpu);
+    fs::write(other.path().join("libcuda.so.1"), "").unwrap();
+    assert!(!offers(&["env"]) && !offers(&["run", "env"]));
+    assert!(offers(&["env", "--cuda"]) && offers(&["run", "--cuda", "env"]));
+}
+
+#[test]
 fn devices_lists_what_opencl_reports() {
     let name = heddle_tests::Context::new().device_text(heddle_tests::sys::CL_DEVICE_NAME);
     let listed = run(heddle(&dist(), &["devices"]).env("HEDDLE_THREADS", "3")).stdout;

@@ -4,7 +4,7 @@ use heddle_tests::{CProgram, run, try_run};
 use tempfile::TempDir;
 
 /// Runs each case that the C file lists, with an empty cache, and reports all that fail.
-fn run_cases(file: &str) {
+pub fn run_cases(file: &str) {
     let program = CProgram::compile(file);
     let names = run(&mut program.command()).stdout;
     assert!(!names.is_empty(), "{file} lists no case");

@@ -5,6 +5,7 @@ mod binaries;
 mod builtins;
 mod clients;
 mod command;
+mod cuda;
 mod first_kernel;
 mod generic;
 mod hazards;

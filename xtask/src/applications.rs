@@ -18,6 +18,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(2 * 60 * 60);
 const APPLICATIONS: &[(&str, &[&str])] = &[
     ("clfft", &["libclfft-dev"]),
     ("tinygrad", &[]),
+    ("tinygrad_cuda", &[]),
+    ("numba_cuda", &[]),
     ("opencv", &[]),
     ("ffmpeg", &["ffmpeg"]),
     ("hashcat", &["hashcat"]),
@@ -39,6 +41,10 @@ pub const PYTHON_PACKAGES: &[&str] = &[
     "tinygrad==0.14.*",
 ];
 
+/// Of the applications whose names end in `_cuda`. With nvJitLink, Numba would make machine code.
+const CUDA_PACKAGES: &[&str] =
+    &["cuda-toolkit[cccl,cudart,nvrtc,nvvm]==13.0.*", "numba-cuda==0.30.*", "tinygrad==0.14.*"];
+
 #[derive(clap::Args)]
 pub struct Options {
     /// The applications to run; all by default
@@ -51,13 +57,16 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let platform = Platform::choose(&options.platform)?;
-    let python = install::python("applications", PYTHON_PACKAGES)?;
     let (mut passed, mut failed) = (0, 0);
     for &(name, packages) in APPLICATIONS {
         if !options.names.is_empty() && !options.names.iter().any(|chosen| chosen == name) {
             continue;
         }
         install::system(packages)?;
+        let python = match name.ends_with("_cuda") {
+            true => install::python("cuda-applications", CUDA_PACKAGES)?,
+            false => install::python("applications", PYTHON_PACKAGES)?,
+        };
 
         // The folder stands in for the home too, so no cache or setting comes from another run.
         let folder = root().join("target/applications").join(name);

@@ -15,6 +15,16 @@ use crate::{demo, install, root};
 
 const MPFR: &[&str] = &["libmpfr-dev", "libgmp-dev"];
 
+/// NVIDIA's bindings, its compiler of CUDA C, and the headers that kernels include.
+pub const CUDA_PYTHON: &[&str] = &[
+    "cuda-bindings==13.*",
+    "numpy==2.*",
+    "nvidia-cuda-cccl==13.0.*",
+    "nvidia-cuda-crt==13.0.*",
+    "nvidia-cuda-nvrtc==13.0.*",
+    "nvidia-cuda-runtime==13.0.*",
+];
+
 /// Parts of the names of the tests that need .NET or Khronos's loader.
 const NEED_CONDA: &[&str] =
     &["under_dotnet", "under_khronos_loader", "run_hides_every_other_platform_from_both_loaders"];
@@ -65,7 +75,7 @@ pub fn every_float(functions: &[String]) -> Result<()> {
         .run()
 }
 
-/// The programs that `tests/suite/clients.rs` drives Heddle from. Gives the tests that cannot run.
+/// The programs that `tests/suite/clients.rs` and `cuda.rs` drive Heddle from. Gives the tests that cannot run.
 fn install_clients() -> Result<&'static [&'static str]> {
     install::system(&["clinfo", "mono-mcs", "mono-runtime"])?;
     if !on_path("javac") {
@@ -73,6 +83,9 @@ fn install_clients() -> Result<&'static [&'static str]> {
     }
     install::python("pyopencl", &["mako", "pyopencl==2026.1.5"])?;
     install::jar("jocl", "org.jocl:jocl:2.0.5")?;
+    install::python("cuda-python", CUDA_PYTHON)?;
+    install::jar("jcuda", "org.jcuda:jcuda:12.6.0")?;
+    install::jar("jcuda-natives", "org.jcuda:jcuda-natives:12.6.0:jar:linux-x86_64")?;
     if install::conda_client().is_none() && std::env::var_os("CI").is_none() {
         eprintln!("Without micromamba, mamba or conda, these tests are skipped: {NEED_CONDA:?}");
         return Ok(NEED_CONDA);

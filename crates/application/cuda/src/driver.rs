@@ -27,7 +27,7 @@ pub fn ready() -> CuResult<&'static dyn Device> {
     Ok(device)
 }
 
-/// For calls that use the state of the calling thread, or wait for all streams.
+/// For most calls. NVIDIA's driver lets a host function use little but named streams and events.
 #[inline]
 pub fn ready_on_this_thread() -> CuResult<&'static dyn Device> {
     require!(!in_host_function(), CUDA_ERROR_NOT_PERMITTED, "a host function cannot call this");

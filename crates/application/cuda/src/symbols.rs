@@ -84,7 +84,9 @@ fn find(symbol: &In<c_char>, version: u32, flags: u64) -> CuResult<Result<Functi
         [CU_GET_PROC_ADDRESS_LEGACY_STREAM, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM]
             .map(|flag| flag as u64);
     require!(flags & !(legacy | per_thread) == 0, "flags is {flags:#x}");
-    require!(version <= sys::CUDA_VERSION, "CUDA {version} is later than the driver");
+    if version > sys::CUDA_VERSION {
+        return Err(Refusal::answer(CUDA_ERROR_INVALID_VALUE));
+    }
     // SAFETY: the name ends in a zero.
     let base = unsafe { CStr::from_ptr(symbol.address()?.as_ptr()) }.to_bytes();
     let versions = || generated::SYMBOLS.iter().filter(|symbol| symbol.base.as_bytes() == base);

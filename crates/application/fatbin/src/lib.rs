@@ -10,35 +10,33 @@ mod entry;
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use crate::entry::{Entry, Kind};
 
 /// The most text that an image may hold or unpack to.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
+/// The start of an image, from which [`Format::of`] tells its format.
+pub const MAGIC_BYTES: usize = 4;
 /// The start of a fat binary, from which [`fat_binary_bytes`] tells its length.
 pub const HEADER_BYTES: usize = 16;
 /// Compute capability 8.0.
 const ARCHITECTURE: u32 = 80;
 
-const FAT_BINARY_MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
-/// Of `__fatBinC_Wrapper_t`, in NVIDIA's `fatbinary_section.h`.
-const WRAPPER_MAGIC: [u8; 4] = 0x4662_43b1_u32.to_le_bytes();
+const FAT_BINARY_MAGIC: [u8; MAGIC_BYTES] = 0xba55_ed50_u32.to_le_bytes();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     FatBinary,
-    /// Eight bytes, and then the address of a fat binary. nvcc puts one in each host object.
-    Wrapper,
     Elf,
     Text,
 }
 
 impl Format {
-    /// Looks at the first four bytes, none of which is zero in a binary format.
+    /// The magic of a binary format has no zero.
     pub fn of(image: &[u8]) -> Self {
         match image.first_chunk() {
             Some(&FAT_BINARY_MAGIC) => Self::FatBinary,
-            Some(&WRAPPER_MAGIC) => Self::Wrapper,
             Some(b"\x7fELF") => Self::Elf,
             _ => Self::Text,
         }
@@ -63,7 +61,6 @@ pub enum Error {
 pub fn ptx_of(image: &[u8]) -> Result<Vec<Cow<'_, [u8]>>, Error> {
     let texts = match Format::of(image) {
         Format::FatBinary => texts_of_fat_binary(image)?,
-        Format::Wrapper => return Err(Error::Damaged("it is only the address of one")),
         Format::Elf => return Err(Error::OnlyMachineCode),
         Format::Text => vec![up_to_zero(image).into()],
     };
@@ -107,7 +104,7 @@ fn texts_of_fat_binary(image: &[u8]) -> Result<Vec<Cow<'_, [u8]>>, Error> {
     Ok(vec![best.ok_or(Error::OnlyMachineCode)?.text()?])
 }
 
-fn entries_within(image: &[u8]) -> Result<std::ops::Range<usize>, Error> {
+fn entries_within(image: &[u8]) -> Result<Range<usize>, Error> {
     let (version, start) = (number::<2>(image, 4)?, number::<2>(image, 6)?);
     let end = start.checked_add(number::<8>(image, 8)?).filter(|&end| isize::try_from(end).is_ok());
     let end = end.filter(|_| version == 1 && start >= HEADER_BYTES);

@@ -209,3 +209,11 @@ def events_of_a_whole_context():
     ask(while_held(first, lambda: (cu.CtxRecordEvent(None, event), progress(second))))
     waits = lambda: (cu.EventRecord(event, first), cu.CtxWaitEvent(context, event))  # noqa: E731
     ask(while_held(first, lambda: (waits(), progress(second), progress(new_stream(1)))))
+
+
+@alone
+def objects_of_a_reset_context():
+    start()
+    memory = zeros(4)
+    ask(cu.DevicePrimaryCtxReset_v2(0), cu.DevicePrimaryCtxRetain(HANDLE, 0)[0])
+    ask(cu.MemsetD8_v2(memory, 0, 4), cu.PointerGetAttribute(INT, 2, memory))

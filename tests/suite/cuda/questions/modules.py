@@ -128,7 +128,7 @@ def loading():
     ask(
         cu.ModuleLoadDataEx(HANDLE, BAD, *options),
         options.error_log(),
-        b"12" in options.errors.value,
+        b"14" in options.errors.value,
     )
     options = Options(room=8)
     ask(cu.ModuleLoadDataEx(HANDLE, BAD, *options), options.error_log(), len(options.errors.value))

@@ -143,6 +143,11 @@ def what_blocks():
     ask(beside(apart, lambda: cu.MemFree_v2(other)), beside(apart, lambda: cu.MemFree_v2(0)))
     ask(beside(apart, lambda: cu.MemFree_v2(managed)))
 
+    context, second = must.CtxGetCurrent(HANDLE), zeros(64)
+    ask(beside(plain, lambda: cu.MemcpyPeer(memory, context, second, context, 64)))
+    must.PointerSetAttribute(array(INT, 1), 6, second)
+    ask(beside(plain, lambda: cu.MemsetD8_v2(second, 0, 64)))
+    ask(beside(plain, lambda: cu.MemcpyDtoD_v2(memory, second, 64)))
     large, pageable = zeros(16 << 20), c.create_string_buffer(16 << 20)
     for size in (1 << 16, 1 << 18, 1 << 20, 2 << 20, 16 << 20):
         ask(size, beside(apart, lambda n=size: cu.MemcpyHtoDAsync_v2(large, pageable, n, apart)))
@@ -214,6 +219,17 @@ def callbacks():
     ask(inside(lambda: (cu.CtxGetCurrent(HANDLE), cu.DeviceGetCount(INT), cu.Init(0))))
     ask(inside(lambda: (cu.MemAlloc_v2(HANDLE, 4), cu.StreamQuery(other), cu.EventQuery(event))))
     ask(inside(lambda: (cu.CtxSynchronize(), cu.StreamSynchronize(other))))
+    (add,), memory = kernels("add"), zeros(4)
+    ask(launch(add, memory, 1), cu.CtxSynchronize())
+    ask(inside(lambda: (cu.EventRecord(event, other), cu.StreamWaitEvent(other, event, 0))))
+    ask(inside(lambda: (launch(add, memory, 1, on=other), cu.MemsetD8Async(memory, 0, 4, other))))
+    ask(inside(lambda: (cu.StreamCreate(HANDLE, 0), cu.StreamGetFlags(other, INT))))
+    ask(inside(lambda: (cu.EventSynchronize(event), cu.PointerGetAttribute(INT, 2, memory))))
+    ask(
+        inside(
+            lambda: (cu.StreamQuery(NULL), cu.MemFree_v2(memory), cu.FuncGetAttribute(INT, 0, add))
+        )
+    )
     order = []
     note = HostFunction(order.append)
     ask({cu.LaunchHostFunc(stream, note, number) for number in range(1, 200)}, cu.CtxSynchronize())

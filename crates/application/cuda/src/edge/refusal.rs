@@ -16,8 +16,12 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    /// An answer and not a mistake, so it has no reason and is not logged.
-    pub const NOT_READY: Self = Self { code: CUDA_ERROR_NOT_READY, reason: None };
+    pub const NOT_READY: Self = Self::answer(CUDA_ERROR_NOT_READY);
+
+    /// For what programs ask in order to find out. It is no mistake, and is not logged.
+    pub const fn answer(code: CUresult) -> Self {
+        Self { code, reason: None }
+    }
 
     #[cold]
     pub fn new(code: CUresult, reason: fmt::Arguments) -> Self {

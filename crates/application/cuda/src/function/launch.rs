@@ -13,7 +13,7 @@ use crate::device::{MAX_BLOCK, MAX_GRID};
 use crate::edge::sys::CUlaunchAttributeID::*;
 use crate::edge::sys::{CUlaunchAttribute, CUlaunchConfig};
 use crate::edge::*;
-use crate::memory;
+use crate::{driver, memory};
 use crate::stream::{DefaultStream, Stream, StreamName};
 
 #[derive(Clone, Copy)]
@@ -173,6 +173,7 @@ fn launch_shape(
     list: In<*mut c_void>,
     extra: In<*mut c_void>,
 ) -> CuResult<()> {
+    driver::ready_on_this_thread()?;
     let stream = stream.get()?;
     let function = Function::or_kernel_in(function, || Ok(stream.context))?;
     function.launch(&stream, shape, Parameters::of(list, extra)?)
@@ -204,7 +205,7 @@ fn launch_as_configured(
     extra: In<*mut c_void>,
     null: DefaultStream,
 ) -> CuResult<()> {
-    let config = crate::driver::ready().and(configuration.get())?;
+    let config = driver::ready().and(configuration.get())?;
     // SAFETY: the configuration points to as many attributes as it says.
     let attributes = unsafe { In::new(config.attrs, "attrs") };
     for index in 0..config.numAttrs as usize {

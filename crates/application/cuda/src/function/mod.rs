@@ -17,6 +17,7 @@ use self::stateful::NextLaunch;
 use crate::context::{Context, check_bank_size, check_cache_preference};
 use crate::device::MAX_BLOCK_THREADS;
 use crate::edge::sys::CUfunctionLoadingState::{self, CU_FUNCTION_LOADING_STATE_LOADED};
+use crate::driver;
 use crate::edge::*;
 use crate::module::{Kernel, Module};
 
@@ -93,7 +94,7 @@ impl Function {
     }
 
     fn usable(handle: Handle<Self>) -> CuResult<Arc<Self>> {
-        let function = handle.get()?;
+        let function = driver::ready_on_this_thread().and(handle.get())?;
         function.context.usable()?;
         Ok(function)
     }

@@ -19,7 +19,7 @@ use crate::context::{Context, ContextHandle};
 use crate::edge::sys::CUmemorytype::*;
 use crate::edge::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D};
 use crate::edge::*;
-use crate::stream::{DefaultStream, Stream, StreamName};
+use crate::stream::{DefaultStream, Stream, StreamName, wait_for};
 
 /// For a longer copy from pageable memory, a call waits for its stream and makes no second copy.
 const MAX_STAGED_BYTES: usize = 4 << 20;
@@ -189,7 +189,7 @@ fn within_in(to: u64, from: u64, bytes: usize, stream: StreamName) -> CuResult<(
     copy_bytes(Call::Asynchronous(stream), End::on_device(to), End::on_device(from), bytes)
 }
 
-/// Comes after the work that both contexts have so far.
+/// Comes after the earlier work of both contexts, and before their later work.
 #[cu_entry(cuMemcpyPeer, cuMemcpyPeer_ptds)]
 fn between_contexts(
     to: u64,
@@ -199,15 +199,13 @@ fn between_contexts(
     bytes: usize,
     stream: DefaultStream,
 ) -> CuResult<()> {
-    let current = Context::current()?;
-    for context in [Context::named(source)?, Context::named(target)?] {
-        if context != current {
-            context.usable()?.synchronize()?;
-        }
+    let (current, ends) = (Context::current()?, [Context::named(source)?, Context::named(target)?]);
+    if ends == [current; 2] {
+        return within(to, from, bytes, stream);
     }
+    ends.iter().try_for_each(|context| context.usable()?.synchronize())?;
     within(to, from, bytes, stream)?;
-    // Work that the other context gets later must come after the copy too.
-    crate::stream::wait_for(&stream.0.get()?.unfinished())
+    wait_for(&stream.0.get()?.unfinished())
 }
 
 #[cu_entry(cuMemcpyPeerAsync, cuMemcpyPeerAsync_ptsz)]

@@ -1,13 +1,13 @@
 //! From what the application passes to PTX texts.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Once;
 
-use heddle_fatbin::{self as fatbin, Error, Format, HEADER_BYTES};
+use heddle_fatbin::{self as fatbin, Error, Format, HEADER_BYTES, MAGIC_BYTES};
 
 use crate::edge::*;
 
@@ -18,24 +18,14 @@ pub(super) type Texts<'a> = Vec<Cow<'a, [u8]>>;
 
 /// Finds the end of an image, which the API passes without its size.
 pub(super) fn in_memory<'a>(image: &Untyped<'a>) -> CuResult<&'a [u8]> {
-    // SAFETY: text ends in a zero, and the other formats are longer than this and start with none.
-    let start = |image: &Untyped<'a>| unsafe {
-        let length = (0..4).take_while(|&at| image.bytes(at + 1).is_ok_and(|it| it[at] != 0));
-        image.bytes(length.count())
-    };
-    // SAFETY: the image is a whole one of its format.
+    let first = image.address()?.as_ptr().cast::<c_char>();
+    // SAFETY: text ends in a zero. The other formats start with no zero, and are whole.
     unsafe {
-        let inner;
-        let image = if Format::of(start(image)?) == Format::Wrapper {
-            inner = image.cast::<*mut c_void>().at(1).follow()?;
-            &inner
-        } else {
-            image
-        };
-        match Format::of(start(image)?) {
+        let start = image.bytes((0..MAGIC_BYTES).take_while(|&at| *first.add(at) != 0).count())?;
+        match Format::of(start) {
             Format::FatBinary => image.bytes(fatbin::fat_binary_bytes(image.bytes(HEADER_BYTES)?)?),
-            Format::Text => Ok(CStr::from_ptr(image.address()?.as_ptr().cast()).to_bytes()),
-            Format::Elf | Format::Wrapper => start(image),
+            Format::Text => Ok(CStr::from_ptr(first).to_bytes()),
+            Format::Elf => Ok(start),
         }
     }
 }
@@ -50,7 +40,7 @@ pub(super) fn in_file(path: &Path) -> CuResult<Vec<u8>> {
     let limit = match Format::of(&bytes) {
         Format::FatBinary => MAX_FILE_BYTES.min(fatbin::fat_binary_bytes(&bytes)? as u64),
         Format::Text => fatbin::MAX_TEXT_BYTES as u64,
-        Format::Elf | Format::Wrapper => 0,
+        Format::Elf => 0,
     };
     file.take(limit).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)

@@ -1,0 +1,10 @@
+"""tinygrad's CUDA back end, with NVRTC from PyPI, on the checks of its CL back end."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+toolkit = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
+os.environ.update(CUDA_PATH=str(toolkit), NVRTC_PATH=str(toolkit / "lib"))
+os.execv(sys.executable, [sys.executable, Path(__file__).with_name("check_tinygrad.py"), "CUDA"])
