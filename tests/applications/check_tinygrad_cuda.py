@@ -6,5 +6,6 @@ import sysconfig
 from pathlib import Path
 
 toolkit = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
-os.environ.update(CUDA_PATH=str(toolkit), NVRTC_PATH=str(toolkit / "lib"))
+libraries = filter(None, [os.environ.get("LD_LIBRARY_PATH"), str(toolkit / "lib")])
+os.environ.update(CUDA_PATH=str(toolkit), LD_LIBRARY_PATH=":".join(libraries))
 os.execv(sys.executable, [sys.executable, Path(__file__).with_name("check_tinygrad.py"), "CUDA"])

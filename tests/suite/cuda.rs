@@ -72,7 +72,8 @@ fn the_library_exports_the_api_and_nothing_else() {
     let listing = run(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(library));
     let mut exported: Vec<_> = listing.stdout.lines().collect();
     exported.sort_unstable();
-    let api = fs::read_to_string(suite_file("../../crates/application/cuda/api/symbols.txt")).unwrap();
+    let api =
+        fs::read_to_string(suite_file("../../crates/application/cuda/api/symbols.txt")).unwrap();
     assert_eq!(exported, api.lines().flat_map(|line| line.split(' ').next()).collect::<Vec<_>>());
 }
 
@@ -94,7 +95,9 @@ fn python_works_through_cuda_bindings_and_nvrtc() {
     let mut python = Command::new(tool("cuda-python/bin/python"));
     let finished = run(python.arg(suite_file("cuda/clients/client.py")).env("HEDDLE_LOG", "1"));
     assert_eq!(finished.stdout, "total 45000.0 from 40 blocks\ndone\n");
-    for message in ["cuGraphCreate: Heddle does not support", "thread: [3,0,0] Assertion `threadIdx"] {
+    for message in
+        ["cuGraphCreate: Heddle does not support", "thread: [3,0,0] Assertion `threadIdx"]
+    {
         assert!(finished.stderr.contains(message), "{}", finished.stderr);
     }
 }

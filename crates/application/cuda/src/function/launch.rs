@@ -13,8 +13,8 @@ use crate::device::{MAX_BLOCK, MAX_GRID};
 use crate::edge::sys::CUlaunchAttributeID::*;
 use crate::edge::sys::{CUlaunchAttribute, CUlaunchConfig};
 use crate::edge::*;
-use crate::{driver, memory};
 use crate::stream::{DefaultStream, Stream, StreamName};
+use crate::{driver, memory};
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {

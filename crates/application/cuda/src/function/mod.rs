@@ -16,8 +16,8 @@ use heddle_runtime as runtime;
 use self::stateful::NextLaunch;
 use crate::context::{Context, check_bank_size, check_cache_preference};
 use crate::device::MAX_BLOCK_THREADS;
-use crate::edge::sys::CUfunctionLoadingState::{self, CU_FUNCTION_LOADING_STATE_LOADED};
 use crate::driver;
+use crate::edge::sys::CUfunctionLoadingState::{self, CU_FUNCTION_LOADING_STATE_LOADED};
 use crate::edge::*;
 use crate::module::{Kernel, Module};
 

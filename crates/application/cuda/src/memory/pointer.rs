@@ -82,7 +82,8 @@ fn answer(attribute: u32, address: u64, allocation: Option<&Allocation>) -> CuRe
 
 #[cu_entry(cuPointerGetAttribute)]
 fn attribute(value: Untyped, attribute: u32, address: u64) -> CuResult<()> {
-    let (allocation, _) = driver::ready_on_this_thread().and_then(|_| Allocation::holding(address, 0))?;
+    let (allocation, _) =
+        driver::ready_on_this_thread().and_then(|_| Allocation::holding(address, 0))?;
     let wants_host_pointer = attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER as u32;
     require!(!wants_host_pointer || allocation.has_host_pointer(), "{address:#x} is the device's");
     answer(attribute, address, Some(&allocation))?.put(&value)
@@ -108,7 +109,8 @@ fn attributes(
 
 #[cu_entry(cuPointerSetAttribute)]
 fn set_attribute(value: In<u32>, attribute: u32, address: u64) -> CuResult<()> {
-    let (allocation, _) = driver::ready_on_this_thread().and_then(|_| Allocation::holding(address, 0))?;
+    let (allocation, _) =
+        driver::ready_on_this_thread().and_then(|_| Allocation::holding(address, 0))?;
     let can_be_set = attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS as u32;
     require!(can_be_set, "attribute {attribute} of a pointer cannot be set");
     allocation.is_synchronous.store(value.get()? != 0, Relaxed);
