@@ -1,8 +1,8 @@
 //! The driver as a whole: whether it can be used, its version and the names of its errors.
 
-use std::ffi::{CStr, c_char};
-use std::ptr;
+use std::ffi::{CStr, OsString, c_char};
 use std::sync::OnceLock;
+use std::{env, ptr};
 
 use heddle_runtime::{Device, Fuse, generation};
 
@@ -37,6 +37,11 @@ pub fn ready_on_this_thread() -> CuResult<&'static dyn Device> {
 #[cu_entry(cuInit)]
 fn initialize(flags: u32) -> CuResult<()> {
     require!(flags == 0, "flags is {flags:#x}, and must be 0");
+    // Whichever GPU the list names, this device stands in for it.
+    let hides_all = |list: OsString| matches!(list.as_encoded_bytes(), [] | [b'-', ..]);
+    let is_hidden =
+        STARTED.get().is_none() && env::var_os("CUDA_VISIBLE_DEVICES").is_some_and(hides_all);
+    require!(!is_hidden, CUDA_ERROR_NO_DEVICE, "CUDA_VISIBLE_DEVICES hides the device");
     let device = heddle_cpu::device()?;
     STARTED.get_or_init(|| (device, generation()));
     ready().map(drop)

@@ -86,3 +86,11 @@ def in_a_forked_child():
         ask(cu.MemAlloc_v2(HANDLE, 4), cu.MemFree_v2(memory), cu.DriverGetVersion(INT))
         os._exit(0)
     ask(os.wait()[1], cu.MemFree_v2(memory))
+
+
+for visible in ("", "-1", "0", "0,-1"):
+
+    @alone
+    def hidden_by_the_environment(visible=visible):
+        os.environ["CUDA_VISIBLE_DEVICES"] = visible
+        ask(visible, cu.Init(0), cu.DeviceGetCount(INT))

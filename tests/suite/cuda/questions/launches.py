@@ -99,6 +99,9 @@ def parameters():
     )
     ask(given(mixed, None, array(SIZE, 7, 0, 0)), given(nothing, pointers_to(values), packed(0)))
 
+    (add,), block.raw = kernels("add"), struct.pack("QI", memory, 0)
+    ask([(size, given(add, None, packed(size))) for size in (12, 13, 16, 24)])
+
     def extended(*attributes, stream=NULL, by=cu.LaunchKernelEx):
         listed = c.create_string_buffer(b"".join(struct.pack("I4x3I52x", *a) for a in attributes))
         config = struct.pack(
@@ -309,3 +312,11 @@ def after_an_assertion():
         cu.CtxCreate_v2(HANDLE, 0, 0),
         cu.CtxSynchronize(),
     )
+
+
+@alone
+def blocking_by_the_environment():
+    os.environ["CUDA_LAUNCH_BLOCKING"] = "1"
+    start()
+    (traps,) = kernels("traps")
+    ask(launch(traps))

@@ -1,6 +1,7 @@
 import ctypes as c
 import mmap
 import struct
+import time
 
 from driver import (
     HANDLE,
@@ -8,6 +9,7 @@ from driver import (
     NULL,
     SIZE,
     Handle,
+    HostFunction,
     alone,
     array,
     ask,
@@ -450,3 +452,17 @@ def kernels_reach_every_kind():
         return cu.MemFreeAsync(memory, stream)
 
     ask(use_and_free(), cu.CtxSynchronize(), beside(stream, use_and_free), words(result))
+
+
+@alone
+def a_stream_reuses_what_it_frees():
+    start()
+    stream, size = new_stream(), must.DeviceTotalMem_v2(SIZE, 0) // 16
+
+    def use_and_free():
+        memory = must.MemAllocAsync(HANDLE, size, stream)
+        return cu.MemsetD8Async(memory, 0, 64, stream), cu.MemFreeAsync(memory, stream)
+
+    nap = HostFunction(lambda _: time.sleep(0.2))
+    ask(cu.LaunchHostFunc(stream, nap, None), {use_and_free() for _ in range(40)})
+    ask(cu.CtxSynchronize())

@@ -284,3 +284,27 @@ def kernels_in_streams():
     ask(
         {thread.start() for thread in threads}, {thread.join() for thread in threads}, words(memory)
     )
+
+
+@alone
+def what_else_blocks():
+    context, apart, host = start(), new_stream(NON_BLOCKING), c.create_string_buffer(64)
+    ask(beside(apart, lambda: cu.MemAllocHost_v2(HANDLE, 64)))
+    ask(beside(apart, lambda: cu.MemAllocManaged(HANDLE, 64, 1)))
+    ask(beside(apart, lambda: cu.MemHostRegister_v2(host, 64, 0)))
+    ask(beside(apart, lambda: cu.MemAllocAsync(HANDLE, 64, apart)))
+    ask(beside(apart, lambda: cu.MemGetInfo_v2(None, None)))
+    ask(beside(PER_THREAD, lambda: cu.StreamSynchronize(NULL)))
+    ask(beside(NULL, lambda: cu.StreamSynchronize(PER_THREAD)))
+    ask(beside(NULL, lambda: cu.StreamSynchronize(apart)))
+    plain, event, memory = new_stream(), new_event(), zeros(64)
+    ask(while_held(NULL, lambda: (cu.MemsetD8Async(memory, 0, 64, plain), cu.StreamQuery(plain))))
+    ask(while_held(NULL, lambda: (cu.MemsetD8Async(memory, 0, 0, plain), cu.StreamQuery(plain))))
+    ask(while_held(NULL, lambda: (cu.EventRecord(event, plain), cu.StreamQuery(plain))))
+    ask(while_held(plain, lambda: (cu.EventRecord(event, NULL), cu.StreamQuery(new_stream()))))
+    ask(while_held(plain, lambda: (cu.StreamWaitEvent(NULL, new_event(), 0), progress(PER_THREAD))))
+    ask(beside(NULL, lambda: cu.MemcpyDtoH_v2_ptds(host, memory, 64)))
+    ask(
+        beside(apart, lambda: cu.DevicePrimaryCtxReset_v2(0)),
+        cu.CtxGetCurrent(HANDLE)[1] == context,
+    )

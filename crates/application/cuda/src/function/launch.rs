@@ -1,7 +1,9 @@
 //! Launches.
 
+use std::env;
 use std::ffi::c_void;
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use heddle_abi::Pace;
@@ -15,6 +17,10 @@ use crate::edge::sys::{CUlaunchAttribute, CUlaunchConfig};
 use crate::edge::*;
 use crate::stream::{DefaultStream, Stream, StreamName};
 use crate::{driver, memory};
+
+/// Whether each launch waits for its kernel, which shows which one fails.
+static BLOCKING: LazyLock<bool> =
+    LazyLock::new(|| env::var_os("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value == "1"));
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
@@ -79,7 +85,8 @@ impl Function {
             &grid,
         )?;
         launch.is_unpredictable = is_unpredictable;
-        stream.enqueue(Command::Launch(launch))
+        let command = Command::Launch(launch);
+        if *BLOCKING { stream.perform(command) } else { stream.enqueue(command) }
     }
 
     #[inline]

@@ -12,8 +12,11 @@ mod pointer;
 mod pool;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, RwLock};
+use std::thread;
+use std::time::Duration;
 
 use heddle_runtime::{Device, Memory, Stage};
 
@@ -22,11 +25,14 @@ use self::pool::Pool;
 use crate::context::Context;
 use crate::device::ALIGNMENT;
 use crate::edge::*;
+use crate::stream::in_host_function;
 use crate::{read, write};
 
 /// By first address. No two overlap.
 static ALLOCATIONS: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
 static USED_BYTES: AtomicUsize = AtomicUsize::new(0);
+/// How many events still keep freed memory alive.
+static DELAYED_FREES: AtomicUsize = AtomicUsize::new(0);
 static LARGEST_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Allocation {
@@ -156,21 +162,41 @@ pub fn free_all_of(context: &Context) {
 fn outlive_all_work(memory: &Memory) {
     for event in Context::all().iter().flat_map(|context| context.schedule.unfinished()) {
         let memory = memory.clone();
-        event.on(Stage::Finished, move |_| drop(memory));
+        DELAYED_FREES.fetch_add(1, Relaxed);
+        event.on(Stage::Finished, move |_| {
+            drop(memory);
+            DELAYED_FREES.fetch_sub(1, Release);
+        });
     }
 }
 
 /// Is aligned and padded as on a GPU, where many kernels get away with going a little past the end.
 fn new_memory(device: &dyn Device, size: usize) -> CuResult<Memory> {
     let (description, alignment) = (device.description(), ALIGNMENT as usize);
-    let fits = |used: &usize| *used as u64 <= description.memory_bytes;
-    let counted = USED_BYTES.fetch_update(Relaxed, Relaxed, |it| it.checked_add(size).filter(fits));
-    require!(counted.is_ok(), CUDA_ERROR_OUT_OF_MEMORY, "{size} bytes of memory are not available");
+    count_as_used(size, description.memory_bytes as usize)?;
     let give_back = move || _ = USED_BYTES.fetch_sub(size, Relaxed);
     let padded = size.next_multiple_of(alignment) + alignment - description.memory_align;
     let whole = Memory::allocate(device, padded).inspect_err(|_| give_back())?;
     whole.on_destroy(give_back);
     Ok(whole.view(whole.address().wrapping_neg() as usize % alignment, size))
+}
+
+/// A program may allocate and free in a stream's order far ahead of that stream. On a GPU that takes
+/// no more memory, so when there is too little, this waits for what has been freed.
+fn count_as_used(size: usize, total: usize) -> CuResult<()> {
+    loop {
+        let more_may_come = DELAYED_FREES.load(Acquire) > 0 && size <= total && !in_host_function();
+        let grow = |used: usize| used.checked_add(size).filter(|&used| used <= total);
+        if USED_BYTES.fetch_update(Relaxed, Relaxed, grow).is_ok() {
+            return Ok(());
+        }
+        require!(
+            more_may_come,
+            CUDA_ERROR_OUT_OF_MEMORY,
+            "{size} bytes of memory are not available"
+        );
+        thread::sleep(Duration::from_micros(200));
+    }
 }
 
 #[cu_entry(cuMemGetInfo_v2)]
