@@ -22,6 +22,7 @@ from driver import (
     new_event,
     new_stream,
     pointers_to,
+    soon,
     start,
     while_held,
     words,
@@ -247,6 +248,7 @@ def after_a_trap():
         )
 
     ask(while_held(stream, doomed), cu.StreamSynchronize(stream), cu.CtxSynchronize())
+    soon(lambda: seen)
     ask(seen, INT.from_address(pinned).value)
     ask(
         cu.StreamQuery(stream),
