@@ -22,6 +22,9 @@ BLOCK = 128
 CASES_IN_A_KERNEL = 40
 ARRAY_CODES = {16: "H", 32: "I", 64: "Q"}
 
+# Heddle flushes in another way if a whole kernel does, so these cases also run among themselves.
+ONLY_FLUSHES = re.compile(r"(?!.*(f16|f64|\.r[zmp]\.))[^;]*\.ftz[^;]*")
+
 # Both buffers hold columns, each with room for 8 bytes a row. Cases may use t, v, u, p and q as
 # they like, and each thread has 16 bytes of its own at `cell`, at `slot` and in `frame`.
 PROLOGUE = f"""
@@ -48,9 +51,11 @@ mad.wide.u32 out16, row, 2, u; mad.wide.u32 out32, row, 4, u; mad.wide.u32 out64
 def batches(only: re.Pattern[str]) -> Iterator[list[Case]]:
     in_common = attrgetter("inputs", "target")
     chosen = sorted((case for case in cases.CASES if only.search(case.code)), key=in_common)
-    for _, group in itertools.groupby(chosen, in_common):
-        while batch := list(itertools.islice(group, CASES_IN_A_KERNEL)):
-            yield batch
+    flushing = [case for case in chosen if ONLY_FLUSHES.fullmatch(case.code)]
+    for some in chosen, flushing:
+        for _, group in itertools.groupby(some, in_common):
+            while batch := list(itertools.islice(group, CASES_IN_A_KERNEL)):
+                yield batch
 
 
 def load(register: str, kind: str, column: int) -> str:

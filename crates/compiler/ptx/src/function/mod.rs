@@ -24,7 +24,7 @@ use crate::shared::{MAX_STATIC_BYTES, RESERVED_COUNTER_BYTES};
 use crate::step::Step;
 use crate::syntax::{Labelled, Statement, Variable};
 use crate::types::StateSpace;
-use crate::{KernelFacts, instructions, passes};
+use crate::{KernelFacts, instructions, isa, passes};
 
 /// What the instructions of one function share.
 pub struct Frame<'t> {
@@ -42,6 +42,8 @@ pub struct Frame<'t> {
     pub dynamic_bytes: Value,
     /// A pointer to the memory that `alloca` hands out.
     pub stack: Option<Value>,
+    /// Whether the processor flushes subnormal numbers while this function runs.
+    pub is_flushing: bool,
     scopes: Vec<Scope<'t>>,
 }
 
@@ -99,7 +101,9 @@ fn finish_kernel(
     let barriers = frame.uses.counts_at_barriers.then(|| instructions::barrier_state(b, linked));
     clear(b, [(reserved, RESERVED_COUNTER_BYTES), (barriers, instructions::BARRIER_STATE_BYTES)]);
 
-    linked.program.kernels.push(signature::describe_kernel(id, kernel)?);
+    let mut description = signature::describe_kernel(id, kernel)?;
+    description.attributes.flush_denormals = frame.is_flushing;
+    linked.program.kernels.push(description);
     let facts = KernelFacts { static_shared_bytes: layout.end as u32, pace: frame.uses.pace() };
     linked.facts.insert(function.name.clone(), facts);
     Ok(())
@@ -173,6 +177,8 @@ impl<'a, 't> Body<'a, 't> {
             shared,
             dynamic_bytes,
             stack,
+            is_flushing: definition.function.is_kernel
+                && isa::flushes_throughout(definition.function.statements()),
             scopes,
         };
         Self { function, linked, frame, next_register: Register::FIRST_DECLARED, source_line: None }

@@ -3,7 +3,7 @@
 //! A NaN is whichever the processor gives, unless the manual names one. A product and a sum are
 //! never fused.
 
-use heddle_ir::{self as ir, Binary, Cast, Op, Ternary, Unary, Value};
+use heddle_ir::{self as ir, Binary, Cast, Op, Ternary, Unary, Value, Values};
 
 use super::real::{self, Clamp, Rounding, element, flush, for_lanes, is_narrow, working};
 use super::{overload, read_two};
@@ -13,14 +13,19 @@ use crate::types::Type::{self, *};
 
 const FLOATS: &[Type] = &[F32, F64, F16, F16x2, BF16, BF16x2];
 
-/// The operations whose result is rounded from the exact one.
+/// The operations that the processor has instructions for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Exact {
+enum Basic {
     Add,
+    Sub,
     Mul,
     Fma,
     Div,
     Sqrt,
+    /// `div.full`.
+    RoughDiv,
+    /// `div.approx`.
+    ShortRangeDiv,
 }
 
 /// The modifiers of such an operation.
@@ -42,38 +47,48 @@ impl Mode {
         Ok(Self { ty, rounding, flushes: real::flushes(s, ty), clamp: None })
     }
 
-    fn apply(self, s: &mut Step, op: Exact, args: &[Value]) -> Value {
-        let result = self.rounded(s, op, args);
-        let twice = |s: &mut Step| {
-            let mut args = args.to_vec();
-            for term in args.iter_mut().step_by(2) {
-                *term = s.b.binary(Binary::FAdd, *term, *term);
-            }
-            self.rounded(s, op, &args)
-        };
-        let result = match op {
-            _ if !self.flushes => result,
-            // A subnormal sum is exact, and a root is never subnormal.
-            Exact::Add => flush(s, self.ty, result),
-            Exact::Sqrt => result,
-            _ => real::flush_rounded(s, self.ty, result, twice),
+    fn apply(self, s: &mut Step, op: Basic, args: &[Value]) -> Value {
+        let result = match self.flushes && (!s.frame.is_flushing || may_be_folded(s, op, args)) {
+            true => self.flushed(s, op, args),
+            false => self.rounded(s, op, args),
         };
         real::clamp(s, result, self.clamp)
     }
 
-    fn rounded(self, s: &mut Step, op: Exact, args: &[Value]) -> Value {
+    fn flushed(self, s: &mut Step, op: Basic, args: &[Value]) -> Value {
+        let mut args: Values = args.iter().map(|&x| flush(s, self.ty, x)).collect();
+        let result = self.rounded(s, op, &args);
+        match op {
+            Basic::Sqrt => result,
+            Basic::Mul | Basic::Fma | Basic::Div => real::flush_rounded(s, self.ty, result, |s| {
+                for term in args.iter_mut().step_by(2) {
+                    *term = s.b.binary(Binary::FAdd, *term, *term);
+                }
+                self.rounded(s, op, &args)
+            }),
+            _ => real::flush_result(s, self.ty, result),
+        }
+    }
+
+    fn rounded(self, s: &mut Step, op: Basic, args: &[Value]) -> Value {
         let (name, nearest) = match op {
-            Exact::Add => ("add", Op::Binary(Binary::FAdd)),
-            Exact::Mul => ("mul", Op::Binary(Binary::FMul)),
-            Exact::Fma => ("fma", Op::Ternary(Ternary::Fma)),
-            Exact::Div => ("div", Op::Binary(Binary::FDiv)),
-            Exact::Sqrt => ("sqrt", Op::Unary(Unary::Sqrt)),
+            Basic::Sub if self.rounding != Rounding::Nearest => {
+                let negated = s.b.unary(Unary::FNeg, args[1]);
+                return self.rounded(s, Basic::Add, &[args[0], negated]);
+            }
+            Basic::ShortRangeDiv => return s.builtin("__ptx_div_approx", args, ir::Type::F32),
+            Basic::Add => ("add", Op::Binary(Binary::FAdd)),
+            Basic::Sub => ("sub", Op::Binary(Binary::FSub)),
+            Basic::Mul => ("mul", Op::Binary(Binary::FMul)),
+            Basic::Fma => ("fma", Op::Ternary(Ternary::Fma)),
+            Basic::Div | Basic::RoughDiv => ("div", Op::Binary(Binary::FDiv)),
+            Basic::Sqrt => ("sqrt", Op::Unary(Unary::Sqrt)),
         };
         let result = working(self.ty).ir();
         match (op, element(self.ty), self.rounding) {
-            (Exact::Fma, F16, _) => s.builtin("__ptx_fma_f16", args, result),
-            (Exact::Fma, BF16, _) => s.builtin("__ptx_fma_bf16", args, result),
-            (Exact::Fma, F32, Rounding::Down) if is_dominated(s, args) => {
+            (Basic::Fma, F16, _) => s.builtin("__ptx_fma_f16", args, result),
+            (Basic::Fma, BF16, _) => s.builtin("__ptx_fma_bf16", args, result),
+            (Basic::Fma, F32, Rounding::Down) if is_dominated(s, args) => {
                 s.builtin("__ptx_fma_rm_dominated", args, result)
             }
             (.., Rounding::Nearest) => s.b.value(nearest, args, result),
@@ -82,6 +97,19 @@ impl Mode {
             }
         }
     }
+}
+
+/// Whether LLVM, which knows nothing of flushing, may do without the operation or one of its terms.
+fn may_be_folded(s: &Step, op: Basic, args: &[Value]) -> bool {
+    let is_special = |at: usize, x: f32| match op {
+        _ if x.is_subnormal() => true,
+        Basic::Add | Basic::Sub => x == 0.0,
+        Basic::Mul | Basic::Fma => at < 2 && (x.abs() == 1.0 || x == 0.0),
+        _ => at == 1 && x.abs() == 1.0,
+    };
+    let literals = || args.iter().map(|&arg| real::literal(s, arg));
+    literals().all(|x| x.is_some())
+        || literals().enumerate().any(|(at, x)| x.is_some_and(|x| is_special(at, x)))
 }
 
 /// Whether `a * b + c` is known to be near a positive `c`. That is how NVIDIA's exponential
@@ -103,33 +131,25 @@ pub fn arithmetic(s: &mut Step) -> Result<()> {
     } else if is_fused && is_narrow(ty) && s.flag("relu") {
         mode.clamp = Some(Clamp::Positive);
     }
-    match s.opcode() {
-        "add" => for_lanes::<2>(s, ty, mode.flushes, |s, args| mode.apply(s, Exact::Add, &args)),
-        "sub" => for_lanes(s, ty, mode.flushes, |s, [a, b]| {
-            let negated = s.b.unary(Unary::FNeg, b);
-            mode.apply(s, Exact::Add, &[a, negated])
-        }),
-        "mul" => for_lanes::<2>(s, ty, mode.flushes, |s, args| mode.apply(s, Exact::Mul, &args)),
-        _ => for_lanes::<3>(s, ty, mode.flushes, |s, args| mode.apply(s, Exact::Fma, &args)),
-    }
+    let op = match s.opcode() {
+        "add" => Basic::Add,
+        "sub" => Basic::Sub,
+        "mul" => Basic::Mul,
+        _ => return for_lanes::<3>(s, ty, false, |s, args| mode.apply(s, Basic::Fma, &args)),
+    };
+    for_lanes::<2>(s, ty, false, |s, args| mode.apply(s, op, &args))
 }
 
 pub fn divide(s: &mut Step) -> Result<()> {
     let ty = s.ty(&[F32, F64])?;
-    if ty == F32
-        && let Some(has_full_range) = s.choice(&[("approx", false), ("full", true)])
-    {
-        let flushes = s.flag("ftz");
-        return for_lanes(s, ty, flushes, |s, [a, b]| {
-            let quotient = match has_full_range {
-                true => s.b.binary(Binary::FDiv, a, b),
-                false => s.builtin("__ptx_div_approx", &[a, b], ty.ir()),
-            };
-            if flushes { flush(s, ty, quotient) } else { quotient }
-        });
-    }
-    let mode = Mode::take(s, ty, true)?;
-    for_lanes::<2>(s, ty, mode.flushes, |s, args| mode.apply(s, Exact::Div, &args))
+    let inexact = [("approx", Basic::ShortRangeDiv), ("full", Basic::RoughDiv)];
+    let (op, mode) = match (ty == F32).then(|| s.choice(&inexact)).flatten() {
+        Some(op) => {
+            (op, Mode { ty, rounding: Rounding::Nearest, flushes: s.flag("ftz"), clamp: None })
+        }
+        None => (Basic::Div, Mode::take(s, ty, true)?),
+    };
+    for_lanes::<2>(s, ty, false, |s, args| mode.apply(s, op, &args))
 }
 
 pub fn reciprocal_or_root(s: &mut Step) -> Result<()> {
@@ -138,12 +158,12 @@ pub fn reciprocal_or_root(s: &mut Step) -> Result<()> {
     }
     let ty = s.ty(&[F32, F64])?;
     let mode = Mode::take(s, ty, true)?;
-    for_lanes(s, ty, mode.flushes, |s, [x]| match s.opcode() {
+    for_lanes(s, ty, false, |s, [x]| match s.opcode() {
         "rcp" => {
             let one = real::constant(s, x, 1.0);
-            mode.apply(s, Exact::Div, &[one, x])
+            mode.apply(s, Basic::Div, &[one, x])
         }
-        _ => mode.apply(s, Exact::Sqrt, &[x]),
+        _ => mode.apply(s, Basic::Sqrt, &[x]),
     })
 }
 

@@ -1,19 +1,21 @@
 //! The instructions that only compute: arithmetic, logic, comparison and conversion.
 //!
 //! The common ones become plain operations of the IR. The others call the OpenCL C library, or its
-//! additions for PTX in `builtins/cl/ptx`. Nothing here depends on the floating-point mode.
+//! additions for PTX in `builtins/cl/ptx`. No instruction changes the floating-point mode.
 //! `tests/suite/recorded` holds a GPU's results for all of them.
 
 mod bits;
 mod compare;
 mod convert;
 mod float;
+mod flushing;
 mod integer;
 mod real;
 mod video;
 
 use heddle_ir::{self as ir, Binary, Cast, Value};
 
+pub use self::flushing::flushes_throughout;
 use crate::error::Result;
 use crate::step::{Lowering, Step};
 use crate::types::Type::{self, *};

@@ -3,7 +3,7 @@
 //! A 16-bit number is widened to `f32` when it is read, and rounded when it is written. `f32` has
 //! enough bits that rounding a sum or a product twice gives the same as rounding it once.
 
-use heddle_ir::{self as ir, Binary, Cast, Compare, Op, Value, Values};
+use heddle_ir::{self as ir, Binary, Cast, Compare, Op, Ternary, Value, Values};
 
 use super::{field, overload, resize, with_field};
 use crate::error::Result;
@@ -204,10 +204,20 @@ pub const FLUSHED_POWER: &str = "__ptx_ex2_ftz";
 /// Makes an `f32` zero if it is subnormal as a `ty`.
 pub fn flush(s: &mut Step, ty: Type, x: Value) -> Value {
     // With fast math every instruction flushes, and mostly reads what another has flushed.
-    let is_flushed = [FLUSH, FLUSHED_POWER].iter().any(|symbol| comes_from(s, x, symbol));
+    let is_rounded = matches!(
+        s.b.function.producer(x).map(|inst| &inst.op),
+        Some(Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul) | Op::Ternary(Ternary::Fma))
+    );
+    let is_flushed = (is_rounded && s.frame.is_flushing)
+        || [FLUSH, FLUSHED_POWER].iter().any(|symbol| comes_from(s, x, symbol));
     if ty == F32 && (is_flushed || literal(s, x).is_some_and(|x| !x.is_subnormal())) {
         return x;
     }
+    flush_result(s, ty, x)
+}
+
+/// Flushes the result of an operation that is exact where it is subnormal, or need not be.
+pub fn flush_result(s: &mut Step, ty: Type, x: Value) -> Value {
     flush_below(s, x, x, least_normal(ty))
 }
 
