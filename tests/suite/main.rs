@@ -11,5 +11,6 @@ mod generic;
 mod hazards;
 mod partial_groups;
 mod ptx;
+mod recorded;
 mod source;
 mod variables;

@@ -1,5 +1,6 @@
 //! The front end by itself. `tests/suite` runs what it makes.
 
+mod arithmetic;
 mod linking;
 mod refusals;
 
