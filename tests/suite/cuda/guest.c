@@ -17,9 +17,12 @@ static const char PTX[] =
     ".version 7.0\n.target sm_80\n.address_size 64\n"
     ".visible .entry spin(.param .u64 flag) { .reg .b32 %r; .reg .b64 %a; .reg .pred %p;\n"
     "  ld.param.u64 %a, [flag];\n"
-    "again: ld.volatile.global.u32 %r, [%a]; setp.eq.u32 %p, %r, 0; @%p bra again; ret; }\n";
+    "again: ld.volatile.global.u32 %r, [%a]; setp.eq.u32 %p, %r, 0; @%p bra again; ret; }\n"
+    ".visible .entry bump(.param .u64 count) { .reg .b32 %r; .reg .b64 %a;\n"
+    "  ld.param.u64 %a, [count]; ld.global.u32 %r, [%a]; add.u32 %r, %r, 1;\n"
+    "  st.global.u32 [%a], %r; ret; }\n";
 
-static void *library, *context, *spin;
+static void *library, *context, *spin, *bump;
 static volatile int *flag;
 
 #define EXPECT(condition) \
@@ -35,6 +38,7 @@ static void start(void) {
     MUST(cuCtxSetCurrent, context);
     MUST(cuModuleLoadData, &module, PTX);
     MUST(cuModuleGetFunction, &spin, module, "spin");
+    MUST(cuModuleGetFunction, &bump, module, "bump");
     MUST(cuMemAllocHost_v2, &flag, sizeof *flag);
     *flag = 0;
 }
@@ -171,6 +175,37 @@ static void host_functions_leave_the_workers_free(void) {
     release();
 }
 
+enum { BUMPS = 20000 };
+
+static void bump_on_host(void *count) {
+    ++*(volatile int *)count;
+}
+
+static void *bump_often(void *stream) {
+    void *parameters[] = {&flag};
+    MUST(cuCtxSetCurrent, context);
+    for (int i = 0; i < BUMPS; i++) {
+        if (i % 500 == 499)
+            MUST(cuLaunchHostFunc, stream, bump_on_host, flag);
+        else
+            MUST(cuLaunchKernel, bump, 1, 1, 1, 1, 1, 1, 0, stream, parameters, NULL);
+    }
+    MUST(cuStreamSynchronize, stream);
+    return NULL;
+}
+
+// Nothing but the null stream's rule keeps these additions apart.
+static void racing_threads_take_turns(void) {
+    void *streams[] = {NULL, NULL, PER_THREAD};
+    pthread_t threads[3];
+    start();
+    for (int i = 0; i < 3; i++)
+        EXPECT(pthread_create(&threads[i], NULL, bump_often, streams[i]) == 0);
+    for (int i = 0; i < 3; i++)
+        EXPECT(pthread_join(threads[i], NULL) == 0);
+    EXPECT(*flag == 3 * BUMPS);
+}
+
 // On a GPU these are undefined, and often crash.
 static void stale_handles_are_refused(void) {
     void *stream, *event, *module;
@@ -203,6 +238,7 @@ static const struct {
     CASE(close_with_work_in_flight),
     CASE(work_outlives_its_thread),
     CASE(host_functions_leave_the_workers_free),
+    CASE(racing_threads_take_turns),
     CASE(stale_handles_are_refused),
 };
 

@@ -2,8 +2,8 @@
 //!
 //! Each module holds one kind of object with its entry points. An entry point checks the rules of
 //! the API and then asks `heddle_runtime`, which knows nothing of CUDA, to do the work. Where the
-//! documentation leaves an answer open, it is the one that NVIDIA's driver gives to the questions in
-//! `tests/suite/cuda/questions`. `edge` is where C's types become safe ones.
+//! documentation leaves an answer open, it is the one that NVIDIA's driver gives to the questions
+//! in `tests/suite/cuda/questions`. `edge` is where C's types become safe ones.
 //!
 //! The lock order is the primary context's count, a library's modules, a context's schedule, the
 //! end of a stream, and then any one other lock. None but the first is held during a wait, and none

@@ -48,7 +48,8 @@ public class Client {
         succeed(cuLaunchHostFunc(new CUstream(), data -> gate.acquireUninterruptibly(), null));
         var parameters = Pointer.to(
             Pointer.to(memory), Pointer.to(new float[] {2.5f}), Pointer.to(new int[] {COUNT}));
-        succeed(cuLaunchKernel(scale, COUNT / 256 + 1, 1, 1, 256, 1, 1, 0, stream, parameters, null));
+        int blocks = COUNT / 256 + 1;
+        succeed(cuLaunchKernel(scale, blocks, 1, 1, 256, 1, 1, 0, stream, parameters, null));
         for (int tries = 0; tries < 100 && cuStreamQuery(stream) != CUDA_SUCCESS; tries++)
             Thread.sleep(10);
         boolean waited = cuStreamQuery(stream) == CUDA_ERROR_NOT_READY;

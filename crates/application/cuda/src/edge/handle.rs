@@ -54,7 +54,7 @@ impl<T> Registry<T> {
 
 /// A number that no other call gives. It also serves for the API's ids.
 pub fn unique_number() -> usize {
-    // Small numbers name the default streams, and some bindings keep flags in an address's low bits.
+    // Small numbers name the default streams. These look like the addresses that programs expect.
     static NEXT: AtomicUsize = AtomicUsize::new(0x1_0000);
     NEXT.fetch_add(16, Relaxed)
 }

@@ -63,7 +63,8 @@ impl Tuning {
         let room = MAX_SHARED_BYTES.saturating_sub(entry.static_shared_bytes()).cast_signed();
         let (field, range) = by_number!(attribute, {
             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => (&self.max_dynamic_bytes, 0..=room),
-            CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => (&self.carve_out, ANY_SHARE..=100),
+            CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT =>
+                (&self.carve_out, ANY_SHARE..=100),
         } else refuse!(CUDA_ERROR_INVALID_VALUE, "attribute {attribute} cannot be set"));
         require!(range.contains(&value), "the value is {value}, and must be in {range:?}");
         field.store(value, Relaxed);

@@ -94,7 +94,7 @@ fn register(start: Untyped, size: usize, flags: u32) -> CuResult<()> {
     require!(flags & !known == 0, "flags is {flags:#x}");
     let start = start.address()?.cast();
     require!(size > 0 && is_mapped(start, size), "the process has no {size} bytes at {start:p}");
-    // SAFETY: the application keeps the bytes until it unregisters them, which waits for their uses.
+    // SAFETY: the application keeps the bytes until it unregisters them, which waits for all use.
     let memory = unsafe { Memory::from_host(context.device, start, size) }?;
     Allocation::add(memory, Source::Registered, Some(context)).map(drop)
 }

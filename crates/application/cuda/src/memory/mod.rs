@@ -181,8 +181,8 @@ fn new_memory(device: &dyn Device, size: usize) -> CuResult<Memory> {
     Ok(whole.view(whole.address().wrapping_neg() as usize % alignment, size))
 }
 
-/// A program may allocate and free in a stream's order far ahead of that stream. On a GPU that takes
-/// no more memory, so when there is too little, this waits for what has been freed.
+/// A program may allocate and free in a stream's order far ahead of that stream. On a GPU that
+/// takes no more memory, so when there is too little, this waits for what has been freed.
 fn count_as_used(size: usize, total: usize) -> CuResult<()> {
     loop {
         let more_may_come = DELAYED_FREES.load(Acquire) > 0 && size <= total && !in_host_function();

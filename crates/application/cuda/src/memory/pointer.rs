@@ -39,6 +39,10 @@ impl Allocation {
         matches!(self.source, Source::Managed(_))
     }
 
+    fn memory_type(&self) -> sys::CUmemorytype {
+        if self.is_on_host() { CU_MEMORYTYPE_HOST } else { CU_MEMORYTYPE_DEVICE }
+    }
+
     fn has_host_pointer(&self) -> bool {
         self.is_on_host() || self.is_managed()
     }
@@ -49,14 +53,13 @@ fn answer(attribute: u32, address: u64, allocation: Option<&Allocation>) -> CuRe
     let word = |of: fn(&Allocation) -> u32| Answer::Word(allocation.map_or(0, of));
     let long = |of: &dyn Fn(&Allocation) -> u64| Answer::Long(allocation.map_or(0, of));
     let extent = |of: fn(&Allocation) -> u64| allocation.map(of).map_or(Answer::None, Answer::Long);
+    let host_sees_it = allocation.is_none_or(Allocation::has_host_pointer);
     Ok(by_number!(attribute, {
         CU_POINTER_ATTRIBUTE_CONTEXT =>
             long(&|it| it.context.map_or(0, |context| context.handle.number() as u64)),
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE =>
-            word(|it| if it.is_on_host() { CU_MEMORYTYPE_HOST } else { CU_MEMORYTYPE_DEVICE } as u32),
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE => word(|it| it.memory_type() as u32),
         CU_POINTER_ATTRIBUTE_DEVICE_POINTER => long(&|_| address),
-        CU_POINTER_ATTRIBUTE_HOST_POINTER =>
-            Answer::Long(if allocation.is_none_or(Allocation::has_host_pointer) { address } else { 0 }),
+        CU_POINTER_ATTRIBUTE_HOST_POINTER => Answer::Long(if host_sees_it { address } else { 0 }),
         CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => word(|it| it.is_synchronous.load(Relaxed).into()),
         CU_POINTER_ATTRIBUTE_BUFFER_ID
             | CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID => long(&|it| it.id as u64),

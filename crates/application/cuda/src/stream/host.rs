@@ -1,7 +1,7 @@
 //! Functions of the application that run in a stream's order.
 //!
-//! They may block for any time, so they never run on a worker. As with NVIDIA's driver, each context
-//! calls them one at a time, on a thread of its own.
+//! They may block for any time, so they never run on a worker. As with NVIDIA's driver, each
+//! context calls them one at a time, on a thread of its own.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
