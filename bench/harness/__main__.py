@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import cuda, kernels, overheads, programs, report, scaling
+from . import cuda, kernels, overheads, programs, report, scaling, spirv
 from .platforms import Bench, Platform
 
 SUITES = {
@@ -17,6 +17,7 @@ SUITES = {
     "scaling": scaling.run,
     "programs": programs.run,
     "cuda": cuda.run,
+    "spirv": spirv.run,
 }
 
 

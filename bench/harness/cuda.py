@@ -1,26 +1,22 @@
 """CUDA against OpenCL, both on Heddle: each `.cu` kernel beside its twin, and a launch."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from driver import Device, compile_to_ptx
 
 from . import overheads, timing
 from .launch import BUDGET_MS, Launch, Local, Out, Sample
-from .platforms import SOURCES, Bench, Failure
-from .report import Figure, Row, Table
+from .platforms import SOURCES, Bench
+from .report import Figure, Table
+from .twins import add, checked_times, in_turns, least
 
-ROUNDS = 3
 LAUNCHES = "launch_and_finish_us", "small_launch_and_finish_us"
 
 # CUDA programs must choose the size that OpenCL programs may leave open.
 USUAL_BLOCKS = {1: (256,), 2: (16, 16)}
-
-T = TypeVar("T")
 
 
 def run(bench: Bench) -> list[Table]:
@@ -46,36 +42,7 @@ def run(bench: Bench) -> list[Table]:
 def twin_times(bench: Bench, path: Path) -> dict[str, Figure]:
     launch = Launch.read(path.with_suffix(".cl"))
     works = {"cuda": partial(sample, launch, path), "opencl": partial(Launch.sample, launch)}
-    results = in_turns(bench, path.stem, works)
-    ours, twins = results.values()
-    if not isinstance(ours, Failure):
-        if isinstance(twins, Failure):
-            results["cuda"] = Failure("unchecked")
-        elif not all(map(launch.agree, ours, twins)):
-            results["cuda"] = Failure("wrong")
-    return least(results, lambda sample: sample.run_ms)
-
-
-def in_turns(
-    bench: Bench, name: str, works: Mapping[str, Callable[[], T]]
-) -> dict[str, list[T] | Failure]:
-    results: dict[str, list[T] | Failure] = {api: [] for api in works}
-    for _ in range(ROUNDS):
-        for api, work in works.items():
-            if isinstance(earlier := results[api], list):
-                result = bench.platforms[0].call(bench.scratch / name / api, work)
-                results[api] = result if isinstance(result, Failure) else [*earlier, result]
-    return results
-
-
-def least(results: Mapping[str, list[T] | Failure], of: Callable[[T], float]) -> dict[str, Figure]:
-    return {api: r if isinstance(r, Failure) else min(map(of, r)) for api, r in results.items()}
-
-
-def add(table: Table, name: str, figures: Mapping[str, Figure]) -> None:
-    cuda, opencl = figures.values()
-    ratio = None if isinstance(cuda, Failure) or isinstance(opencl, Failure) else cuda / opencl
-    table.add(Row(name, figures, ratio, heddle_failed=ratio is None))
+    return checked_times(bench, launch, works)
 
 
 def sample(launch: Launch, source: Path) -> Sample:

@@ -40,7 +40,8 @@ class Sample:
 @dataclass
 class Launch:
     name: str
-    source: str
+    source: str | bytes
+    """OpenCL C, or a SPIR-V module."""
     args: Sequence[Any]
     size: tuple[int, ...]
     local: tuple[int, ...] | None = None
@@ -77,7 +78,10 @@ class Launch:
         queue = open_queue()
         arguments = [upload(queue, value) for value in self.args]
         # PyOpenCL's public class would answer from a cache of its own.
-        program = cl._cl._Program(queue.context, self.source)
+        if isinstance(self.source, str):
+            program = cl._cl._Program(queue.context, self.source)
+        else:
+            program = cl._cl._create_program_with_il(queue.context, self.source)
         build_ms = timing.once(lambda: program._build(options=self.options.encode(), devices=None))
         kernel = cl.Kernel(program, self.name)
         for index, argument in enumerate(arguments):

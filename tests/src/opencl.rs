@@ -113,12 +113,25 @@ impl Context {
     }
 
     pub fn try_build(&self, source: &str, options: &str) -> Result<Program<'_>, BuildFailure> {
-        let (source, options) = (c_string(source), c_string(options));
+        let source = c_string(source);
         // SAFETY: the context is valid, and the source ends in a zero.
         let raw = create(|code| unsafe {
             clCreateProgramWithSource(self.context, 1, &source.as_ptr(), null(), code)
         });
-        let program = Program { context: self, raw };
+        self.build_new(raw, options)
+    }
+
+    #[track_caller]
+    pub fn build_spirv(&self, module: &[u8]) -> Program<'_> {
+        // SAFETY: the context is valid, and the module has this length.
+        let raw = create(|code| unsafe {
+            clCreateProgramWithIL(self.context, module.as_ptr().cast(), module.len(), code)
+        });
+        self.build_new(raw, "").unwrap_or_else(|failure| panic!("{}", failure.log))
+    }
+
+    fn build_new(&self, raw: cl_program, options: &str) -> Result<Program<'_>, BuildFailure> {
+        let (program, options) = (Program { context: self, raw }, c_string(options));
         // SAFETY: the program is valid, and the options end in a zero.
         match unsafe { clBuildProgram(raw, 0, null(), options.as_ptr(), None, null_mut()) } {
             CL_SUCCESS => Ok(program),

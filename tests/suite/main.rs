@@ -13,4 +13,5 @@ mod partial_groups;
 mod ptx;
 mod recorded;
 mod source;
+mod spirv;
 mod variables;

@@ -18,7 +18,7 @@ const PROGRAMS: &[&str] = &["clpeak", "darktable", "hashcat", "libclblast1", "li
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda"])]
+    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda", "spirv"])]
     suites: Vec<String>,
     /// Run only the benchmarks whose names match, such as `classic/`, `nbody` or `hashcat_md5`
     #[arg(long, value_name = "REGEX")]
@@ -41,6 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.includes("programs") {
         install::system(PROGRAMS)?;
     }
+    let spirv_tools = options.includes("spirv").then(install::spirv_tools).transpose()?;
 
     let folders = ["bench", "tests/applications", "tests/suite/recorded"];
     let mut modules = Vec::from(folders.map(|folder| root().join(folder)));
@@ -57,6 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
         .arg("--peers")
         .arg(&peers)
         .env("PYTHONPATH", env::join_paths(modules)?)
+        .envs(spirv_tools.map(|folder| ("SPIRV_TOOLS", folder)))
         // NumPy's idle threads would spin on the cores that are being measured.
         .env("OPENBLAS_NUM_THREADS", "1")
         // Intel's runtime does not load once NumPy has brought in the system's older C++ library.

@@ -25,6 +25,6 @@ pub fn run(reader: &str, minutes: u32) -> Result<()> {
         // With a named target, build scripts and macros go without the flags.
         .args(["--target=host-tuple", "--", &format!("inputs/{reader}")])
         .args([&format!("-max_total_time={}", 60 * u64::from(minutes)), "-timeout=10"])
-        .args(["-max_len=8192", "-print_final_stats=1"])
+        .args(["-max_len=32768", "-print_final_stats=1"])
         .run()
 }

@@ -78,6 +78,11 @@ pub fn conda_at(prefix: &Path, packages: &[&str]) -> Result<()> {
         .run()
 }
 
+/// Clang, Khronos's translator from LLVM to SPIR-V, and SPIR-V's assembler. Gives their folder.
+pub fn spirv_tools() -> Result<PathBuf> {
+    Ok(conda("spirv", &["clang-19", "llvm-spirv-19", "spirv-tools"])?.join("bin"))
+}
+
 /// Makes the Python environment `name`, and returns the path of its interpreter.
 pub fn python(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let prefix = tool(name, "PyPI", packages, |prefix| {

@@ -25,9 +25,13 @@ pub const CUDA_PYTHON: &[&str] = &[
     "nvidia-cuda-runtime==13.0.*",
 ];
 
-/// Parts of the names of the tests that need .NET or Khronos's loader.
-const NEED_CONDA: &[&str] =
-    &["under_dotnet", "under_khronos_loader", "run_hides_every_other_platform_from_both_loaders"];
+/// Parts of the names of the tests that need .NET, Khronos's loader or the SPIR-V tools.
+const NEED_CONDA: &[&str] = &[
+    "under_dotnet",
+    "under_khronos_loader",
+    "spirv::",
+    "run_hides_every_other_platform_from_both_loaders",
+];
 
 pub fn run(filter: Option<&str>) -> Result<()> {
     let cargo = Cargo::set_up()?;
@@ -90,6 +94,7 @@ fn install_clients() -> Result<&'static [&'static str]> {
         eprintln!("Without micromamba, mamba or conda, these tests are skipped: {NEED_CONDA:?}");
         return Ok(NEED_CONDA);
     }
+    install::spirv_tools()?;
     install::conda("dotnet", &["dotnet-sdk=10"])?;
     // NVIDIA's build is the one form in which conda-forge has Khronos's loader for Linux.
     install::conda("khronos-loader", &["--no-deps", "cuda-opencl=13"])?;

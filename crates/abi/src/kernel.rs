@@ -13,6 +13,8 @@ pub struct Kernel {
     pub required_local_size: Option<[u32; 3]>,
     /// One of [`SUB_GROUP_SIZES`].
     pub required_sub_group_size: Option<u32>,
+    /// How many sub-groups a whole work-group must have.
+    pub required_sub_groups: Option<u32>,
     /// The kernel's own limit on the size of a group.
     pub max_group_items: Option<u32>,
     /// Whether the local size need not divide the global size.

@@ -1,5 +1,6 @@
 //! The messages between the two processes. Both come from one build, so the encoding may change.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -10,6 +11,10 @@ use crate::{Image, Kernel, Target, Variables, Variant};
 pub enum Request {
     /// Compiles OpenCL C to a [`Program`] of kind `Object` or `Executable`.
     Compile { source: Bytes, options: Vec<String>, headers: Vec<Header>, kind: ProgramKind },
+    /// Compiles SPIR-V like OpenCL C. `constants` has the bits of specialization constants by id.
+    Spirv { module: Bytes, constants: BTreeMap<u32, u64>, options: Vec<String>, kind: ProgramKind },
+    /// Checks that a SPIR-V module is one for this device, and gives its [`Product::Constants`].
+    InspectSpirv { module: Bytes },
     /// Links portable code to a [`Program`]. With one input, this describes a stored binary.
     Link { inputs: Vec<Bytes>, options: Vec<String>, kind: ProgramKind },
     /// Links modules of PTX text to a [`Program`] of kind `Executable`. Kind `Object` only checks
@@ -52,6 +57,8 @@ pub struct ConsultedFile {
 pub enum Product {
     Program(Program),
     Image(Image),
+    /// The size in bytes of each specialization constant, by its id.
+    Constants(BTreeMap<u32, u32>),
 }
 
 /// Why a request failed. The log has the details.

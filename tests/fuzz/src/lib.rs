@@ -15,6 +15,7 @@ pub struct Reader {
 pub const READERS: &[Reader] = &[
     Reader { name: "ptx", read: ptx, samples: "crates/compiler/ptx/tests/lowering/samples" },
     Reader { name: "fatbin", read: fatbin, samples: "crates/application/fatbin/tests/images" },
+    Reader { name: "spirv", read: spirv, samples: "crates/compiler/spirv/tests/samples" },
 ];
 
 impl Reader {
@@ -36,4 +37,10 @@ fn ptx(input: &[u8]) -> bool {
 
 fn fatbin(input: &[u8]) -> bool {
     heddle_fatbin::ptx_of(input).is_ok()
+}
+
+/// The samples are modules of `tests/suite/spirv`, as its tests translate them.
+fn spirv(input: &[u8]) -> bool {
+    heddle_spirv::specialization_constants(input).is_ok()
+        && heddle_spirv::lower(input, &Default::default()).is_ok()
 }

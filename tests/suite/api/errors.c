@@ -61,7 +61,7 @@ static void contexts(void) {
 static void absent_features(void) {
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     REFUSED(CL_INVALID_CONTEXT, clCreatePipe, (void *)queue, 0, 4, 4, NULL);
-    REFUSED(CL_INVALID_OPERATION, clCreateProgramWithIL, context, "abcd", 4);
+    REFUSED(CL_INVALID_VALUE, clCreateProgramWithIL, context, "abcd", 4);
     REFUSED(CL_INVALID_CONTEXT, clCreateFromGLBuffer, context, 0, 1);
     TRUE(strstr(last_refusal, "clCreateFromGLBuffer: the device does not support"));
 }

@@ -31,7 +31,7 @@ enum Action {
     Env(Choice),
     /// List the devices
     Devices,
-    /// Compile an OpenCL C or PTX file, and show or explain its code
+    /// Compile an OpenCL C, PTX or SPIR-V file, and show or explain its code
     #[command(disable_help_flag = true)]
     Compile {
         #[arg(required = true, allow_hyphen_values = true, value_name = "FILE [OPTIONS]")]

@@ -73,6 +73,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         crate::program:
             clCreateProgramWithSource, clCreateProgramWithBinary, clRetainProgram, clReleaseProgram;
         crate::program::build: clBuildProgram, clCompileProgram, clLinkProgram;
+        crate::program::spirv: clCreateProgramWithIL, clSetProgramSpecializationConstant;
         crate::program::info: clGetProgramInfo, clGetProgramBuildInfo;
         crate::kernel:
             clCreateKernel, clCreateKernelsInProgram, clCloneKernel, clRetainKernel,
@@ -99,10 +100,6 @@ pub static TABLE: cl_icd_dispatch = table! {
         }
         "built-in kernels" {
             Context, CL_INVALID_VALUE: clCreateProgramWithBuiltInKernels;
-        }
-        "intermediate languages" {
-            Context, CL_INVALID_OPERATION: clCreateProgramWithIL;
-            Program, CL_INVALID_OPERATION: clSetProgramSpecializationConstant;
         }
         "clean-up kernels" {
             Program, CL_INVALID_OPERATION: clSetProgramReleaseCallback;
@@ -207,6 +204,7 @@ unsafe extern "C" fn clGetExtensionFunctionAddress(func_name: *const c_char) -> 
             crate::queue::clCreateCommandQueueWithProperties as _
         }
         b"clGetKernelSubGroupInfoKHR" => crate::kernel::sub_groups::clGetKernelSubGroupInfo as _,
+        b"clCreateProgramWithILKHR" => crate::program::spirv::clCreateProgramWithIL as _,
         b"clGetKernelSuggestedLocalWorkSizeKHR" => {
             crate::kernel::launch::clGetKernelSuggestedLocalWorkSize as _
         }

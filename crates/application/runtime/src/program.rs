@@ -35,6 +35,21 @@ impl Program {
         Self::new(device, Binary::of(&program, options), program, log)
     }
 
+    /// Compiles SPIR-V to an object or an executable. `constants` has the bits of specialization
+    /// constants, by their ids.
+    pub fn from_spirv(
+        device: &'static dyn Device,
+        module: &[u8],
+        constants: BTreeMap<u32, u64>,
+        options: &[String],
+        kind: ProgramKind,
+    ) -> Result<Self, BuildError> {
+        let module = Bytes::from(module);
+        let request = Request::Spirv { module, constants, options: options.to_vec(), kind };
+        let (program, log) = build(&request)?;
+        Self::new(device, Binary::of(&program, options), program, log)
+    }
+
     /// Links objects and libraries to a library or an executable.
     pub fn link(
         device: &'static dyn Device,
@@ -231,8 +246,16 @@ impl KernelSource {
                 remarks.lines().for_each(|remark| log(format_args!("kernel {name}: {remark}")));
                 Ok(image)
             }
-            (Product::Program(_), _) => Err(wrong_product()),
+            _ => Err(wrong_product()),
         }
+    }
+}
+
+/// The size in bytes of each specialization constant of a SPIR-V module, by its id.
+pub fn specialization_constants(module: &[u8]) -> Result<BTreeMap<u32, u32>, BuildError> {
+    match ask(&Request::InspectSpirv { module: Bytes::from(module) })? {
+        (Product::Constants(sizes), _) => Ok(sizes),
+        _ => Err(wrong_product()),
     }
 }
 
@@ -244,7 +267,7 @@ fn link_request(inputs: &[&Binary], options: &[String], kind: ProgramKind) -> Re
 fn build(request: &Request) -> Result<(abi::Program, String), BuildError> {
     match ask(request)? {
         (Product::Program(program), log) => Ok((program, log)),
-        (Product::Image(_), _) => Err(wrong_product()),
+        _ => Err(wrong_product()),
     }
 }
 

@@ -12,11 +12,13 @@ mod image;
 mod options;
 mod program;
 mod ptx;
+mod spirv;
 
 pub use error::Error;
 pub use generate::{Generation, Scalar};
 pub use program::{Report, Source, compile, from_ir, link};
 pub use ptx::from_ptx;
+pub use spirv::compile_spirv;
 
 use heddle_abi::{Product, Request, Response};
 
@@ -26,6 +28,12 @@ pub fn respond(request: &Request) -> Response {
         Request::Compile { source, options, headers, kind } => {
             let source = Source { headers, ..Source::new(source) };
             compile(source, options, *kind, &mut report).map(Product::Program)
+        }
+        Request::Spirv { module, constants, options, kind } => {
+            compile_spirv(module, constants.clone(), options, *kind).map(Product::Program)
+        }
+        Request::InspectSpirv { module } => {
+            spirv::specialization_constants(module).map(Product::Constants)
         }
         Request::Link { inputs, options, kind } => {
             link(inputs, options, *kind).map(Product::Program)

@@ -233,6 +233,18 @@ pub enum Hint {
     Unlikely,
 }
 
+impl Hint {
+    /// The hint for a branch whose sides are taken in this proportion.
+    pub fn from_weights(taken: u64, not_taken: u64) -> Self {
+        const LOPSIDED: u64 = 16;
+        match (taken > not_taken * LOPSIDED, not_taken > taken * LOPSIDED) {
+            (true, _) => Self::Likely,
+            (_, true) => Self::Unlikely,
+            _ => Self::None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub align: u32,

@@ -49,6 +49,7 @@ pub struct KernelAttributes {
     pub local_size_hint: Option<[u32; 3]>,
     pub max_group_items: Option<u32>,
     pub required_sub_group_size: Option<u32>,
+    pub required_sub_groups: Option<u32>,
     pub type_hint: Option<Type>,
     /// Whether the local size need not divide the global size.
     pub allows_partial_groups: bool,

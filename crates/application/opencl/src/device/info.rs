@@ -3,7 +3,7 @@
 use heddle_abi::{LANGUAGE_EXTENSIONS, SUB_GROUP_SIZES};
 use opencl_sys::*;
 
-use super::Device;
+use super::{Device, spirv};
 use crate::edge::*;
 use crate::image::layout::{MAX_2D_SIDE, MAX_3D_SIDE, MAX_BUFFER_PIXELS, MAX_LAYERS};
 use crate::platform::{self, Platform, versioned, versioned_extensions};
@@ -30,7 +30,7 @@ const ALL_FLOAT_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
 fn extensions() -> Vec<&'static str> {
     let language = LANGUAGE_EXTENSIONS.iter().filter(|name| !name.starts_with(FEATURE_PREFIX));
     let api = platform::EXTENSIONS.iter().chain(&["cl_khr_image2d_from_buffer"]);
-    api.chain(language).copied().collect()
+    api.chain(spirv::EXTENSIONS).chain(language).copied().collect()
 }
 
 fn features() -> impl Iterator<Item = &'static str> {
@@ -128,6 +128,12 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_PRINTF_BUFFER_SIZE => out.put(1_usize << 20),
         CL_DEVICE_MAX_PARAMETER_SIZE => out.put(4096_usize),
 
+        CL_DEVICE_IL_VERSION
+        | CL_DEVICE_ILS_WITH_VERSION
+        | CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS
+        | CL_DEVICE_SPIRV_EXTENSIONS
+        | CL_DEVICE_SPIRV_CAPABILITIES => spirv::info(param_name, out),
+
         // Execution.
         CL_DEVICE_MAX_COMPUTE_UNITS => out.put(facts.compute_units),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => out.put(facts.clock_mhz),
@@ -219,10 +225,8 @@ fn absent_feature(param_name: cl_device_info, out: InfoOut) -> ClResult<()> {
         CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
             out.put(0_u64)
         }
-        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
-        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
-            out.put_slice::<u8>(&[])
-        }
+        CL_DEVICE_BUILT_IN_KERNELS => out.put_text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => out.put_slice::<u8>(&[]),
         _ => unknown_query(param_name),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod info;
 pub mod partition;
+mod spirv;
 
 use std::iter;
 use std::ops::Deref;

@@ -107,10 +107,20 @@ pub fn command(
     }
     check_range(grid)?;
     let required = build.description().required_local_size.map(|size| size.map(u64::from));
-    if let Some(local) = grid.local.or(required) {
+    let grid =
+        &Grid { local: grid.local.or(required).or_else(|| sub_groups_in_a_row(build)), ..*grid };
+    if let Some(local) = grid.local {
         check_group(queue, build, grid.global, local, required)?;
     }
     Ok(Command::Launch(arguments.launch(build, grid)?))
+}
+
+/// A local size with the number of sub-groups that the kernel requires, if it does.
+#[inline]
+fn sub_groups_in_a_row(kernel: &runtime::Kernel) -> Option<[u64; 3]> {
+    let description = kernel.description();
+    let count = u64::from(description.required_sub_groups?);
+    Some([count * u64::from(description.sub_group_size()), 1, 1])
 }
 
 #[inline]
@@ -161,6 +171,13 @@ fn check_group(
         CL_INVALID_WORK_GROUP_SIZE,
         "local_work_size {local:?} has {items} work-items, but must have from 1 to {limit}"
     );
+    if let Some(count) = kernel.description().required_sub_groups {
+        require!(
+            items.div_ceil(kernel.description().sub_group_size().into()) == u64::from(count),
+            CL_INVALID_WORK_GROUP_SIZE,
+            "local_work_size {local:?} does not have the {count} sub-groups that the kernel requires"
+        );
+    }
     require!(
         kernel.description().allows_partial_groups
             || (0..3).all(|side| global[side].is_multiple_of(local[side])),

@@ -44,7 +44,9 @@ fn info(
             out.put_slice(&(if fits { row } else { [0; 3] })[..dimensions])
         }
         CL_KERNEL_MAX_NUM_SUB_GROUPS => out.put(max_items.div_ceil(size)),
-        CL_KERNEL_COMPILE_NUM_SUB_GROUPS => out.put(0_usize),
+        CL_KERNEL_COMPILE_NUM_SUB_GROUPS => {
+            out.put(description.required_sub_groups.unwrap_or(0) as usize)
+        }
         CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => {
             out.put(description.required_sub_group_size.unwrap_or(0) as usize)
         }

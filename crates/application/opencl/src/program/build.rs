@@ -113,6 +113,11 @@ fn build(
                 runtime::Program::compile(inner(device), source, words, Vec::new(), kind)
             })
         }
+        Origin::Spirv(spirv) => {
+            run(program, &devices, options, pfn_notify, BUILD, |device, words| {
+                spirv.compile(inner(device), words, ProgramKind::Executable)
+            })
+        }
         Origin::Binary(binaries) => {
             run(program, &devices, options, pfn_notify, BUILD, |device, words| {
                 runtime::Program::from_binary(inner(device), &binaries[device], words)
@@ -132,6 +137,12 @@ fn compile(
     pfn_notify: Option<Callback<OnObject>>,
 ) -> ClResult<()> {
     let devices = program.devices.select(device_list)?;
+    if let Origin::Spirv(spirv) = &program.origin {
+        // The specification has the headers ignored.
+        return run(program, &devices, options, pfn_notify, COMPILE, |device, words| {
+            spirv.compile(program.devices[device].inner, words, ProgramKind::Object)
+        });
+    }
     require!(
         header_include_names.is_null() == input_headers.is_empty(),
         CL_INVALID_VALUE,

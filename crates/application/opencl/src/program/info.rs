@@ -3,7 +3,7 @@
 use heddle_abi::ProgramKind;
 use opencl_sys::*;
 
-use super::{Program, Progress};
+use super::{Origin, Program, Progress};
 use crate::device::Device;
 use crate::edge::*;
 use crate::lock;
@@ -18,7 +18,10 @@ fn info(program: Handle<Program>, param_name: cl_program_info, out: InfoOut) -> 
         CL_PROGRAM_NUM_DEVICES => out.put(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => out.put_slice(&program.devices.raw()),
         CL_PROGRAM_SOURCE => out.put_text(program.source().unwrap_or_default()),
-        CL_PROGRAM_IL => out.put_slice::<u8>(&[]),
+        CL_PROGRAM_IL => out.put_slice(match &program.origin {
+            Origin::Spirv(spirv) => &spirv.module[..],
+            _ => &[],
+        }),
         CL_PROGRAM_BINARY_SIZES => out.put_slice(&Vec::from_iter(encoded().iter().map(Vec::len))),
         // SAFETY: the application passes buffers of the sizes that the query above gave.
         CL_PROGRAM_BINARIES => unsafe { out.put_through_pointers(&encoded()) },

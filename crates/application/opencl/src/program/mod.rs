@@ -3,6 +3,7 @@
 pub mod build;
 pub mod info;
 mod options;
+pub mod spirv;
 
 use std::ffi::{CStr, c_char};
 use std::sync::{Arc, Mutex};
@@ -28,6 +29,7 @@ pub struct Program {
 
 enum Origin {
     Source(Vec<u8>),
+    Spirv(spirv::Spirv),
     /// One for each device.
     Binary(Vec<Binary>),
     Link,
@@ -91,7 +93,7 @@ impl Program {
     pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             Origin::Source(source) => Some(source),
-            Origin::Binary(_) | Origin::Link => None,
+            Origin::Spirv(_) | Origin::Binary(_) | Origin::Link => None,
         }
     }
 

@@ -3,6 +3,7 @@
 
 use heddle_ir::{self as ir, Binary, Cast, Definition, Flags, InstData, Op};
 
+use super::Form;
 use super::function::Emitter;
 use crate::handle::{Opcode::*, Value};
 
@@ -26,6 +27,16 @@ pub enum Addresses<'m> {
 impl<'m> Emitter<'_, '_, 'm> {
     pub(super) fn pointer_add(&self, inst: &InstData) -> Value<'m> {
         let [pointer, bytes] = self.args(inst);
+        // LLVM would merge a multiplication into the index's own arithmetic, and hide its stride.
+        if self.form == Form::Portable
+            && let Some(product) = self.source.producer(inst.args[1])
+            && product.op == Op::Binary(Binary::Mul)
+            && product.flags.contains(Flags::NO_SIGNED_WRAP)
+            && let Some((index, size)) = self.scaled(inst.args[1])
+        {
+            let element = self.b.unit.int(8).array(size);
+            return self.b.index(element, pointer, self.value(index)).with_flags(inst.flags);
+        }
         let base = self.uniform(inst.args[0]).filter(|_| bytes.ty().is_vector()).unwrap_or(pointer);
         self.b.index(self.b.unit.int(8), base, bytes).with_flags(inst.flags)
     }

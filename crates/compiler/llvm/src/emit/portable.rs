@@ -10,7 +10,9 @@ use super::symbols::Symbols;
 use super::{EmitError, Form};
 use crate::Module;
 use crate::handle::{Lines, Linkage, Metadata, Unit, Value};
-use crate::program::{CROSSES_OBJECTS, FLUSH_DENORMALS, MAX_GROUP_ITEMS, UNIFORM_GROUPS};
+use crate::program::{
+    CROSSES_OBJECTS, FLUSH_DENORMALS, MAX_GROUP_ITEMS, SUB_GROUPS, UNIFORM_GROUPS,
+};
 
 const TRIPLE: &CStr = c"spir64-unknown-unknown";
 const LAYOUT: &CStr =
@@ -119,6 +121,7 @@ fn describe_attributes<'m>(unit: Unit<'m>, function: Value<'m>, attributes: &Ker
         ("reqd_work_group_size", attributes.required_local_size.map(Vec::from)),
         ("work_group_size_hint", attributes.local_size_hint.map(Vec::from)),
         ("intel_reqd_sub_group_size", attributes.required_sub_group_size.map(|size| vec![size])),
+        (SUB_GROUPS, attributes.required_sub_groups.map(|count| vec![count])),
         (MAX_GROUP_ITEMS, attributes.max_group_items.map(|items| vec![items])),
     ];
     for (name, numbers) in lists {

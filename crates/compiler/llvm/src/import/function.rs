@@ -7,9 +7,6 @@ use super::symbols::Symbols;
 use super::{ImportError, Result, Unsupported, types, unsupported};
 use crate::handle::{Block, Opcode::*, Value};
 
-/// A branch gets a hint if one side is this many times as likely as the other.
-const LOPSIDED: u64 = 16;
-
 pub struct Importer<'a, 'm> {
     pub(super) symbols: &'a mut Symbols<'m>,
     pub(super) b: Builder<'a>,
@@ -129,8 +126,7 @@ impl<'m> Importer<'_, 'm> {
             return Ok(Terminator::Jump(then));
         };
         let hint = match self.symbols.unit.attached_ints(branch, "prof")[..] {
-            [taken, not_taken] if taken > not_taken * LOPSIDED => Hint::Likely,
-            [taken, not_taken] if not_taken > taken * LOPSIDED => Hint::Unlikely,
+            [taken, not_taken] => Hint::from_weights(taken, not_taken),
             _ => Hint::None,
         };
         let (condition, otherwise) = (self.value(branch.operand(0))?, self.edge(from, other)?);

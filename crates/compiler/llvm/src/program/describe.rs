@@ -7,7 +7,7 @@ use heddle_abi::{
 };
 
 use super::undefined::demangle;
-use super::{MAX_GROUP_ITEMS, PRINT, References, UNIFORM_GROUPS};
+use super::{MAX_GROUP_ITEMS, PRINT, References, SUB_GROUPS, UNIFORM_GROUPS};
 use crate::handle::{Opcode, TypeKind, Unit, Value, space};
 use crate::{Error, Module};
 
@@ -68,6 +68,7 @@ pub(crate) fn describe_kernel<'m>(
         attributes: attributes(unit, function),
         required_local_size: sizes(unit, function, "reqd_work_group_size"),
         required_sub_group_size: required_sub_group_size(unit, function)?,
+        required_sub_groups: sizes(unit, function, SUB_GROUPS).map(|[count]| count),
         max_group_items: sizes(unit, function, MAX_GROUP_ITEMS).map(|[items]| items),
         allows_partial_groups: function.mark(UNIFORM_GROUPS) == Some(b"false"),
         sees_groups: arguments.iter().any(|argument| argument.kind == ArgumentKind::LocalPointer),

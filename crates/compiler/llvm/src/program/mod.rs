@@ -25,6 +25,7 @@ pub(crate) const CROSSES_OBJECTS: &str = "heddle-crosses-objects";
 /// Clang's mark on a kernel: `false` if the local size need not divide the global size.
 pub(crate) const UNIFORM_GROUPS: &str = "uniform-work-group-size";
 pub(crate) const MAX_GROUP_ITEMS: &str = "heddle.max_group_items";
+pub(crate) const SUB_GROUPS: &str = "heddle.required_sub_groups";
 
 /// Takes a format and values in the form of [`heddle_abi::Print`].
 pub(crate) const PRINT: &str = "__heddle_print";

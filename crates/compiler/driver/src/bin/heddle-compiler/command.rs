@@ -11,11 +11,11 @@ use heddle_compiler::{Generation, Report, Source};
 use heddle_llvm::Specialization;
 use heddle_spmd::Lowered;
 
-/// Compiles the kernels of an OpenCL C or PTX file as a typical launch would, and shows the result.
+/// Compiles the kernels of a file as a typical launch would, and shows the result.
 #[derive(Parser)]
 #[command(name = "heddle compile", bin_name = "heddle compile")]
 struct Command {
-    /// The source: PTX if its name ends in .ptx, and otherwise OpenCL C.
+    /// OpenCL C or SPIR-V, or PTX if the name ends in .ptx.
     file: String,
     /// Print the code in this form.
     #[arg(long, value_name = "FORM")]
@@ -98,9 +98,12 @@ impl Command {
             return Ok(heddle_compiler::from_ptx(&[heddle_ptx::Source { name, text }])?);
         }
         let options = shlex::split(&self.options).context("error: --options has an open quote")?;
+        let kind = ProgramKind::Executable;
+        if heddle_spirv::is_module(text) {
+            return Ok(heddle_compiler::compile_spirv(text, Default::default(), &options, kind)?);
+        }
         let (source, mut report) = (Source { name, ..Source::new(text) }, Report::default());
-        let program =
-            heddle_compiler::compile(source, &options, ProgramKind::Executable, &mut report);
+        let program = heddle_compiler::compile(source, &options, kind, &mut report);
         eprint!("{}", report.log);
         Ok(program?)
     }
