@@ -59,3 +59,21 @@ fn bad_links_are_refused() {
     let cut = helper[..helper.len() / 2].to_vec().into();
     assert_fails(executable(&[&cut], ""), Failure::InvalidBinary, "error:");
 }
+
+#[test]
+fn a_stored_executable_keeps_its_variables_in_place() {
+    let source = "static global long unused __attribute__((used)) = 1;
+        constant int table[2] = {3, 4};
+        static constant int *global unused_tie __attribute__((used)) = table;
+        global int counter = 2;
+        kernel void k(global int *o) { *o = table[counter++]; }";
+    let built = program(build(source, "-cl-std=CL2.0"));
+    let stored = program(link(&[&built.portable], "", ProgramKind::Executable));
+    for name in ["table", "counter"] {
+        let [before, after] = [&built, &stored].map(|program| {
+            let variable = program.variables.list.iter().find(|it| it.name == name).unwrap();
+            (variable.offset, variable.bytes.clone())
+        });
+        assert_eq!(before, after, "{name}");
+    }
+}

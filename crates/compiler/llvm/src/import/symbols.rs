@@ -47,7 +47,7 @@ impl<'m> Symbols<'m> {
             Ok(Symbol::Global(id)) => Ok(id),
             Ok(Symbol::Function(_)) => unreachable!("the caller passes a variable"),
             Err(Unsupported(construct)) => {
-                Err(format!("needs {construct}, which is not supported"))
+                Err(format!("cannot be initialized: {construct} is not supported"))
             }
         }
     }

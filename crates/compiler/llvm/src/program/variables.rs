@@ -39,20 +39,16 @@ pub fn place_variables(module: &Module) -> Result<Variables, Error> {
         let end = offset.checked_add(size.max(1)).filter(|&end| i64::try_from(end).is_ok());
         block.size = block.size.max(end.ok_or_else(|| refuse("is too large"))?);
         unit.attach_to_symbol(variable, OFFSET, &[unit.metadata_int(64, offset as i64)]);
-        offsets.insert(id, offset);
+        offsets.insert(Symbol::Global(id), offset);
         placed.push((id, offset));
     }
 
     for (id, offset) in placed {
         let global = &mut symbols.globals[id];
         for &(at, symbol) in &global.addresses {
-            let Some(target) = (match symbol {
-                Symbol::Global(target) => offsets.get(&target),
-                Symbol::Function(_) => None,
-            }) else {
-                let name = &global.name;
-                return Err(Error(format!("the variable '{name}' points to local memory")));
-            };
+            let target = offsets.get(&symbol).ok_or_else(|| {
+                Error(format!("the variable '{}' points to local memory", global.name))
+            })?;
             block.addresses.push((offset + at, *target));
         }
         let (name, bytes) = (global.name.clone(), std::mem::take(&mut global.bytes).into());
@@ -75,8 +71,11 @@ fn shared_variables<'m>(unit: Unit<'m>) -> impl Iterator<Item = Value<'m>> {
             tied.entry(named).or_default().push(variable);
         }
     }
-    let is_global = |variable: &Value| variable.ty().space() == Some(space::GLOBAL);
-    let mut pending: Vec<_> = unit.variables().filter(can_share).filter(is_global).collect();
+    // Reading a stored executable drops unused variables, and with them their ties.
+    let must_share = |&variable: &Value<'m>| {
+        variable.ty().space() == Some(space::GLOBAL) || offset_in_block(unit, variable).is_some()
+    };
+    let mut pending: Vec<_> = unit.variables().filter(can_share).filter(must_share).collect();
     let mut shared = FxHashSet::default();
     while let Some(variable) = pending.pop() {
         shared.insert(variable);
