@@ -111,6 +111,14 @@ class Running(unittest.TestCase):
         body = "call (i), descend, (t); bar.red.popc.u32 j, 0, 1; mad.lo.u32 r, j, 1000, i;"
         self.assertEqual(run(body, declarations), each(lambda t: 0 if t % 2 else 64000 + t // 2))
 
+    def test_a_recursive_function_may_use_volatile_memory(self):
+        declarations = """.func count(.reg .b64 at, .reg .b32 n) {
+            .reg .pred p; .reg .b32 x; setp.eq.u32 p, n, 0; @p ret;
+            sub.u32 n, n, 1; call count, (at, n);
+            ld.volatile.u32 x, [at]; add.u32 x, x, 2; st.volatile.u32 [at], x; }"""
+        body = "call count, (out, t); ld.global.u32 r, [out];"
+        self.assertEqual(run(body, declarations), each(lambda t: 2 * t))
+
     def test_a_table_may_list_the_targets_of_a_call(self):
         declarations = """.shared .u32 cells[128];
             .func (.reg .b32 y) twice(.reg .u32 x) { shl.b32 y, x, 1; }

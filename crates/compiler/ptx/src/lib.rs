@@ -67,14 +67,12 @@ pub fn translate(sources: &[Source]) -> Result<Translation> {
     let units = units.collect::<Result<Vec<_>>>()?;
 
     let mut linked = Linked::new(&units)?;
-    let mut definitions = std::mem::take(&mut linked.definitions);
-    // A kernel's shared memory depends on the functions that it calls.
-    definitions.sort_by_key(|definition| definition.function.is_kernel);
-    for definition in definitions {
-        let name = units[definition.unit].name;
-        function::lower(&mut linked, definition).map_err(|error| error.in_file(name))?;
-    }
-    Ok(Translation { program: linked.program, facts: linked.facts })
+    let drafts = std::mem::take(&mut linked.definitions).into_iter().map(|definition| {
+        let file = units[definition.unit].name;
+        function::draft(&mut linked, definition).map_err(|error| error.in_file(file))
+    });
+    let drafts = drafts.collect::<Result<_>>()?;
+    function::finish(linked, drafts, &units)
 }
 
 fn decode<'a>(source: &Source<'a>) -> Result<std::borrow::Cow<'a, str>> {

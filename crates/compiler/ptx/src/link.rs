@@ -5,11 +5,9 @@ use std::collections::hash_map::Entry;
 use heddle_ir::{self as ir, FunctionId, GlobalId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::KernelFacts;
 use crate::error::{Error, ErrorKind, Result};
 use crate::function::declaration;
 use crate::instructions::{BARRIERS, find_split_barriers};
-use crate::reach::Uses;
 use crate::shared::{SharedId, SharedMemory};
 use crate::syntax::{Function, Linkage, Module, Variable};
 use crate::types::StateSpace;
@@ -56,10 +54,6 @@ pub struct Linked<'t> {
     /// Whether some thread arrives at each numbered barrier without waiting there.
     pub split_barriers: [bool; BARRIERS],
     pub barrier_state: Option<GlobalId>,
-    /// Of the device functions that have been lowered.
-    pub uses: FxHashMap<FunctionId, Uses>,
-    /// Of the kernels that have been lowered.
-    pub facts: FxHashMap<String, KernelFacts>,
     builtins: FxHashMap<String, FunctionId>,
     names: FxHashSet<String>,
 }

@@ -1,5 +1,7 @@
 //! What a kernel does, by itself or through the functions that it calls.
 
+use std::collections::BTreeSet;
+
 use heddle_abi::Pace;
 use heddle_ir::FunctionId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 #[derive(Default)]
 pub struct Uses {
     /// The indices of static shared variables.
-    pub shared: FxHashSet<usize>,
+    pub shared: BTreeSet<usize>,
+    pub shared_in_callees: BTreeSet<usize>,
     pub callees: FxHashSet<FunctionId>,
     pub calls_pointers: bool,
     /// Whether it needs the state of the numbered barriers.
@@ -20,10 +23,10 @@ pub struct Uses {
 
 impl Uses {
     /// Adds all that the callees use. `functions` has each function's own uses.
-    pub fn close_over(&mut self, functions: &FxHashMap<FunctionId, Self>) {
+    pub fn close_over(&mut self, functions: &FxHashMap<FunctionId, &Self>) {
         let mut pending: Vec<_> = self.callees.iter().copied().collect();
         while let Some(callee) = pending.pop().filter(|_| !self.calls_pointers) {
-            let uses = &functions[&callee];
+            let uses = functions[&callee];
             self.add(uses);
             pending.extend(uses.callees.iter().filter(|&&next| self.callees.insert(next)));
         }
@@ -33,7 +36,7 @@ impl Uses {
     }
 
     fn add(&mut self, other: &Self) {
-        self.shared.extend(&other.shared);
+        self.shared_in_callees.extend(&other.shared);
         self.calls_pointers |= other.calls_pointers;
         self.counts_at_barriers |= other.counts_at_barriers;
         self.watches |= other.watches;

@@ -1,11 +1,13 @@
 //! Lays out shared memory.
 //!
 //! As on a GPU, a block has one piece of shared memory, and a shared address is a small offset into
-//! it. So 32 bits are enough for one, wherever it travels. A variable that a device function uses
-//! has the same offset in every kernel. A kernel's own variables follow those that it reaches, and
-//! dynamic shared memory comes last.
+//! it. So 32 bits are enough for one, wherever it travels. A variable that a called function uses
+//! is *common*: it has one offset in all the kernels that reach it. A kernel's own variables follow
+//! those, and dynamic shared memory comes last.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::reach::Uses;
 
 /// Past any device's memory, and far from the end of 32 bits.
 pub const MAX_STATIC_BYTES: u64 = 1 << 30;
@@ -20,24 +22,21 @@ pub enum SharedId {
     Dynamic,
 }
 
-struct Static {
-    size: u64,
-    align: u32,
-    /// The offset, once a device function has used the variable.
-    fixed: Option<u64>,
-}
-
 #[derive(Default)]
 pub struct SharedMemory {
-    statics: Vec<Static>,
-    fixed_end: u64,
+    /// The size and alignment of each static variable.
+    statics: Vec<(u64, u32)>,
     dynamic_align: u32,
     reserved: Option<usize>,
 }
 
+/// By the index of a static variable.
+pub type Offsets = BTreeMap<usize, u64>;
+
 /// The shared memory of one kernel.
+#[derive(Default)]
 pub struct Layout {
-    pub offsets: FxHashMap<usize, u64>,
+    pub offsets: Offsets,
     pub reserved: Option<u64>,
     /// Where dynamic shared memory starts.
     pub end: u64,
@@ -45,7 +44,7 @@ pub struct Layout {
 
 impl SharedMemory {
     pub fn declare(&mut self, size: u64, align: u32) -> SharedId {
-        self.statics.push(Static { size, align, fixed: None });
+        self.statics.push((size, align));
         SharedId::Static(self.statics.len() - 1)
     }
 
@@ -56,34 +55,47 @@ impl SharedMemory {
 
     pub fn reserved(&mut self) -> SharedId {
         SharedId::Static(*self.reserved.get_or_insert_with(|| {
-            self.statics.push(Static { size: RESERVED_BYTES, align: 16, fixed: None });
+            self.statics.push((RESERVED_BYTES, 16));
             self.statics.len() - 1
         }))
     }
 
-    /// The offset of a variable for a device function. These are lowered before any kernel.
-    pub fn fix(&mut self, index: usize) -> u64 {
-        let Static { size, align, fixed } = &mut self.statics[index];
-        *fixed.get_or_insert_with(|| place(&mut self.fixed_end, *size, *align))
-    }
-
-    pub fn lay_out(&self, reached: &FxHashSet<usize>) -> Layout {
-        let mut variables: Vec<_> = reached.iter().copied().collect();
-        variables.sort_by_key(|&index| (self.statics[index].fixed.is_none(), index));
-        let (mut offsets, mut end) = (FxHashMap::default(), 0);
-        for index in variables {
-            let Static { size, align, fixed } = self.statics[index];
-            let offset = fixed.unwrap_or_else(|| place(&mut end, size, align));
-            end = end.max(offset + size);
-            offsets.insert(index, offset);
+    /// Gives the offsets of the common variables, and a layout for each kernel.
+    pub fn lay_out(&self, kernels: &[&Uses]) -> (Offsets, Vec<Layout>) {
+        let common: BTreeSet<_> = kernels.iter().flat_map(|it| &it.shared_in_callees).collect();
+        let mut users = BTreeMap::<usize, Vec<usize>>::new();
+        for (kernel, uses) in kernels.iter().enumerate() {
+            let reached = uses.shared.union(&uses.shared_in_callees);
+            for &variable in reached.filter(|variable| common.contains(variable)) {
+                users.entry(variable).or_default().push(kernel);
+            }
         }
-        let reserved = self.reserved.and_then(|index| offsets.get(&index).copied());
-        Layout { offsets, reserved, end: end.next_multiple_of(self.dynamic_align.max(1).into()) }
-    }
-}
+        let mut layouts: Vec<_> = kernels.iter().map(|_| Layout::default()).collect();
+        let place = |(variable, users): (_, Vec<_>)| {
+            (variable, self.append(variable, &users, &mut layouts))
+        };
+        let offsets = users.into_iter().map(place).collect();
 
-fn place(end: &mut u64, size: u64, align: u32) -> u64 {
-    let offset = end.next_multiple_of(align.into());
-    *end = offset + size;
-    offset
+        for (kernel, uses) in kernels.iter().enumerate() {
+            for &variable in uses.shared.iter().filter(|variable| !common.contains(variable)) {
+                self.append(variable, &[kernel], &mut layouts);
+            }
+            let layout = &mut layouts[kernel];
+            layout.reserved = self.reserved.and_then(|it| layout.offsets.get(&it).copied());
+            layout.end = layout.end.next_multiple_of(self.dynamic_align.max(1).into());
+        }
+        (offsets, layouts)
+    }
+
+    /// Puts a variable at the first offset that is free in all of `users`.
+    fn append(&self, variable: usize, users: &[usize], layouts: &mut [Layout]) -> u64 {
+        let (size, align) = self.statics[variable];
+        let free = users.iter().map(|&kernel| layouts[kernel].end).max().unwrap_or(0);
+        let offset = free.next_multiple_of(align.into());
+        for &kernel in users {
+            layouts[kernel].offsets.insert(variable, offset);
+            layouts[kernel].end = offset + size;
+        }
+        offset
+    }
 }

@@ -82,6 +82,7 @@ pub fn prepare_kernel<'c>(
     // What is known of the launch.
     launch::call_services(&mut module);
     launch::answer_as_enqueued(&mut module, &description, variant);
+    sub_groups::drop_lone_barriers(&mut module, kernel);
     sub_groups::bind(&mut module, description.sub_group_size(), variant);
     queries::bind_to_variant(&module, variant, description.sub_group_size());
     images::bind_to_variant(&module, kernel, variant);

@@ -11,6 +11,17 @@ pub const BARRIER: &str = "__heddle_sub_group_barrier";
 /// The value of `memory` that says `inaccessiblemem: readwrite`.
 const ONLY_HIDDEN_MEMORY: u64 = 0b11 << 2;
 
+/// What is not inlined runs lane by lane, so a barrier there for whoever is present has no use.
+pub fn drop_lone_barriers(module: &mut Module, kernel: &str) {
+    let calls = Unit::of(module).function(BARRIER).into_iter().flat_map(Value::calls);
+    for call in calls.filter(|call| call.operand(0).is_zero()) {
+        if call.enclosing_function().name() != kernel {
+            // SAFETY: the module is borrowed exclusively, and each call is listed once.
+            unsafe { call.erase() };
+        }
+    }
+}
+
 pub fn bind(module: &mut Module, size: u32, variant: &Variant) {
     module.replace_calls("__heddle_sub_group_capacity", |_, call| Some(call.ty().int(size.into())));
     let unit = Unit::of(module);

@@ -2,6 +2,7 @@
 //!
 //! The entry block holds none of the program's instructions, so it can be added to until the end.
 
+mod finish;
 mod registers;
 mod scope;
 mod signature;
@@ -12,6 +13,7 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashSet;
 
+pub use self::finish::finish;
 pub use self::registers::Register;
 use self::registers::Registers;
 pub use self::scope::Binding;
@@ -20,11 +22,10 @@ pub use self::signature::{by_value, declaration, returns};
 use crate::error::{Error, Result};
 use crate::link::{Definition, Linked, relocate};
 use crate::reach::Uses;
-use crate::shared::{MAX_STATIC_BYTES, RESERVED_COUNTER_BYTES};
 use crate::step::Step;
 use crate::syntax::{Labelled, Statement, Variable};
 use crate::types::StateSpace;
-use crate::{KernelFacts, instructions, isa, passes};
+use crate::{instructions, isa};
 
 /// What the instructions of one function share.
 pub struct Frame<'t> {
@@ -55,75 +56,23 @@ impl<'t> Frame<'t> {
     }
 }
 
-pub fn lower<'t>(linked: &mut Linked<'t>, definition: Definition<'t>) -> Result<()> {
-    let Definition { id, function: source, .. } = definition;
-    let mut function = linked.program.module.functions[id].clone();
+/// A function whose registers and shared variables are still to be resolved.
+pub struct Draft<'t> {
+    function: ir::Function,
+    frame: Frame<'t>,
+}
+
+pub fn draft<'t>(linked: &mut Linked<'t>, definition: Definition<'t>) -> Result<Draft<'t>> {
+    let mut function = linked.program.module.functions[definition.id].clone();
     let mut body = Body::new(&mut function, linked, definition);
     let results = body.bind_signature()?;
-    body.block(source.statements())?;
+    body.block(definition.function.statements())?;
     body.give_back(&results);
-    let Body { mut frame, .. } = body;
-    if source.is_kernel {
-        finish_kernel(&mut function, linked, &mut frame)?;
-    } else {
-        linked.uses.insert(id, frame.uses);
-    }
-
-    frame.registers.resolve(&mut function);
-    passes::find_global_ids(&mut function);
-    passes::recover_pointers(&mut function, source.is_kernel).map_err(|_| {
-        Error::unsupported(source.line, "a 32-bit address that cannot be traced to its variable")
-    })?;
-    passes::remove_dead_code(&mut function);
-    linked.program.module.functions[id] = function;
-    Ok(())
+    let Body { frame, .. } = body;
+    Ok(Draft { function, frame })
 }
 
-/// Lays out the kernel's shared memory, now that all it reaches is known, and describes it.
-fn finish_kernel(
-    function: &mut ir::Function,
-    linked: &mut Linked,
-    frame: &mut Frame,
-) -> Result<()> {
-    let Definition { id, function: kernel, .. } = frame.definition;
-    frame.uses.close_over(&linked.uses);
-    let layout = linked.shared.lay_out(&frame.uses.shared);
-    if layout.end > MAX_STATIC_BYTES {
-        let message = format_args!("'{}' has {} bytes of shared memory", kernel.name, layout.end);
-        return Err(Error::invalid(kernel.line, message));
-    }
-    let b = &mut at_entry(function);
-    let offsets = layout.offsets.iter().map(|(&it, &offset)| (Register::shared_offset(it), offset));
-    for (register, offset) in offsets.chain([(Register::DYNAMIC_START, layout.end)]) {
-        frame.registers.write(b.block, register, b.int(register.ty, offset as i64));
-    }
-    let reserved = layout.reserved.map(|offset| b.ptr_offset(frame.shared, offset as i64));
-    let barriers = frame.uses.counts_at_barriers.then(|| instructions::barrier_state(b, linked));
-    clear(b, [(reserved, RESERVED_COUNTER_BYTES), (barriers, instructions::BARRIER_STATE_BYTES)]);
-
-    let mut description = signature::describe_kernel(id, kernel)?;
-    description.attributes.flush_denormals = frame.is_flushing;
-    linked.program.kernels.push(description);
-    let facts = KernelFacts { static_shared_bytes: layout.end as u32, pace: frame.uses.pace() };
-    linked.facts.insert(function.name.clone(), facts);
-    Ok(())
-}
-
-/// Has the block fill pieces of its memory with zeros before any thread goes on.
-fn clear(b: &mut Builder, pieces: [(Option<Value>, u64); 2]) {
-    let pieces = pieces.into_iter().filter_map(|(start, bytes)| Some((start?, bytes)));
-    for (start, bytes) in pieces.clone() {
-        for offset in (0..bytes as i64).step_by(8) {
-            let (pointer, zero) = (b.ptr_offset(start, offset), b.int(ir::Type::I64, 0));
-            b.store(pointer, zero, Access::aligned(8));
-        }
-    }
-    if pieces.count() > 0 {
-        b.inst(Op::Barrier, &[], &[]);
-    }
-}
-
-pub fn at_entry(function: &mut ir::Function) -> Builder<'_> {
+fn at_entry(function: &mut ir::Function) -> Builder<'_> {
     let entry = function.entry();
     Builder::new(function, entry)
 }

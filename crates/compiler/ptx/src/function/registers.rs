@@ -23,7 +23,7 @@ impl Register {
     pub const STACK_USED: Self = Self { number: 2, ty: Type::I64 };
     pub const FIRST_DECLARED: u64 = 1 << 32;
 
-    /// Holds the offset of a kernel's shared variable, which is known only in the end.
+    /// Holds the offset of a shared variable, which is known only in the end.
     pub fn shared_offset(variable: usize) -> Self {
         Self { number: 3 + variable as u64, ty: Type::I32 }
     }

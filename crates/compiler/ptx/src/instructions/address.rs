@@ -113,11 +113,7 @@ impl<'t> Step<'_, 't> {
     pub(super) fn shared_offset(&mut self, id: SharedId) -> Value {
         let SharedId::Static(index) = id else { return self.get(Register::DYNAMIC_START) };
         self.frame.uses.shared.insert(index);
-        if self.frame.definition.function.is_kernel {
-            return self.get(Register::shared_offset(index));
-        }
-        let offset = self.linked.shared.fix(index);
-        self.b.int(ir::Type::I32, offset as i64)
+        self.get(Register::shared_offset(index))
     }
 
     fn element(&mut self, array: &'t str, index: Sum<'t>) -> Result<(Value, StateSpace)> {

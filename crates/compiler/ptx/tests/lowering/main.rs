@@ -72,6 +72,16 @@ fn a_kernel_that_may_wait_for_the_host_says_so() {
 }
 
 #[test]
+fn a_kernel_has_no_room_for_shared_variables_that_it_never_reaches() {
+    let function =
+        |name| format!(".shared .b8 {name}_own[1000]; .func {name}() {{ st.b8 [{name}_own], 0; }}");
+    let kernels = ".entry one() { call f; } .entry other() { call g; st.b8 [unused_own], 0; }";
+    let module = ["unused", "f", "g"].map(function).concat() + kernels;
+    let facts = translate(&[&module]).unwrap().facts;
+    assert_eq!(["one", "other"].map(|name| facts[name].static_shared_bytes), [1000, 2000]);
+}
+
+#[test]
 fn a_long_function_needs_little_stack() {
     let step = "add.s64 a, a, 4; @p ret; @p add.s32 r, r, 1;";
     let body = format!(".local .b8 x[8]; mov.u64 a, x; {} st.b32 [a], r;", step.repeat(20_000));
