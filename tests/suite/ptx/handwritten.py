@@ -103,6 +103,13 @@ class Running(unittest.TestCase):
             mov.u32 r, t; {steps} done: bar.sync 0; ld.shared.u32 r, [cells];"""
         self.assertEqual(run(body), [sum(range(64))] * THREADS)
 
+    def test_a_fence_makes_a_plain_load_a_wait(self):
+        body = """.shared .u32 flag; st.shared.u32 [flag], 0; bar.sync 0;
+            setp.eq.u32 p, t, 127; @p bra raise;
+            again: membar.cta; ld.shared.u32 r, [flag]; setp.eq.u32 p, r, 0; @p bra again; bra done;
+            raise: mov.u32 r, 9; st.shared.u32 [flag], r; done:"""
+        self.assertEqual(run(body), [9] * THREADS)
+
     def test_a_thread_may_exit_deep_in_a_recursion(self):
         declarations = """.func (.reg .b32 depth) descend(.reg .b32 n) {
             .reg .pred p; setp.eq.u32 p, n, 1; @p exit; mov.u32 depth, 0;

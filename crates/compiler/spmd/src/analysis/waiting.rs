@@ -37,16 +37,18 @@ pub fn may_wait(function: &Function, inst: Inst) -> bool {
     }
 }
 
-/// Whether the loop's condition depends on a volatile or atomic access within it.
+/// Whether the loop's condition depends on an access within it that is volatile or atomic, or that
+/// a fence renews.
 fn watches_memory(function: &Function, parts: &LoopParts) -> bool {
     let inner: FxHashSet<Inst> = insts_within(function, parts.body).into_iter().collect();
+    let has_fence = inner.iter().any(|&inst| matches!(function[inst].op, Op::Fence(_)));
     let (mut pending, mut seen) = (vec![parts.again], FxHashSet::default());
     while let Some(value) = pending.pop() {
         match function.definition(value) {
             _ if !seen.insert(value) => {}
             Definition::Result(inst, index) if inner.contains(&inst) => {
                 let data = &function[inst];
-                if data.op.access().is_some_and(|access| !access.is_plain()) {
+                if data.op.access().is_some_and(|access| has_fence || !access.is_plain()) {
                     return true;
                 }
                 pending.extend(&data.args);

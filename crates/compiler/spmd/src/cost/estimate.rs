@@ -21,6 +21,8 @@ const IMBALANCE: f64 = 0.2;
 const DATA_BRANCH: f64 = 3.0;
 /// The operations that a core can have in flight. By that much, one run of a body overlaps the next.
 const WINDOW: f64 = 100.0;
+/// What a value that goes round a loop through the stack waits for its store and its load.
+const SPILL_LATENCY: f64 = 9.0;
 /// Bounds the search for a loop's slowest recurrence.
 const MAX_RECURRENCES: usize = 16;
 
@@ -162,15 +164,21 @@ impl Walk<'_> {
     fn run_time(&mut self, body: Block, work: f64, recurrence: f64, runs: f64) -> f64 {
         const LOOP_OVERHEAD: f64 = 0.5;
         let hidden = 1.0 / (1.0 + (4.0 * work / WINDOW).powi(2));
-        let latency = recurrence.max(self.longest_path(body, None) * (1.0 - hidden));
+        let mut latency = recurrence.max(self.longest_path(body, None) * (1.0 - hidden));
         let (mut live, registers) =
             (f64::from(self.typically_live(body)), self.target.vector_registers());
         if let Terminator::Repeat { again, ref results, .. } = self.function[body].terminator
             && !self.shapes.is_uniform(again)
         {
             // The mask, and the results of the lanes that have left.
-            live += (1 + results.len()) as f64 * self.width * 4.0
-                / f64::from(self.target.vector_bytes());
+            let each = self.width * 4.0 / f64::from(self.target.vector_bytes());
+            let kept = (1 + results.len()) as f64 * each;
+            live += kept;
+            let params = self.function[body].params.iter();
+            let carried = params.filter(|&&param| self.is_in_vector(param)).count() as f64 * each;
+            if kept + carried > f64::from(registers) {
+                latency += SPILL_LATENCY * (kept + carried) / f64::from(registers);
+            }
         }
         let spilled = (1.0 - f64::from(registers - 3) / live.max(1.0)).max(0.0);
         // Work and waiting overlap, but never perfectly.

@@ -99,6 +99,7 @@ fn reason_to_pause_round(function: &Function, inst: Inst) -> Option<Reason> {
             let members = function.as_signed(data.args[data.args.len() - 1]);
             (members == Some(Collective::WHOEVER_IS_HERE)).then_some(Reason::Meeting)
         }
+        Op::Fence(_) => Some(Reason::Spin),
         ref op => (op.access().is_some_and(|it| !it.is_plain()) && !data.results.is_empty())
             .then_some(Reason::Spin),
     }
