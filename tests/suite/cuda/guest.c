@@ -15,6 +15,7 @@ enum { NOT_INITIALIZED = 3, INVALID_HANDLE = 400, NOT_READY = 600 };
 
 static const char PTX[] =
     ".version 7.0\n.target sm_80\n.address_size 64\n"
+    ".visible .global .attribute(.managed) .u32 both;\n"
     ".visible .entry spin(.param .u64 flag) { .reg .b32 %r; .reg .b64 %a; .reg .pred %p;\n"
     "  ld.param.u64 %a, [flag];\n"
     "again: ld.volatile.global.u32 %r, [%a]; setp.eq.u32 %p, %r, 0; @%p bra again; ret; }\n"
@@ -175,6 +176,21 @@ static void host_functions_leave_the_workers_free(void) {
     release();
 }
 
+static void nap(void *unused) {
+    usleep(unused ? 0 : 100000);
+}
+
+static void a_managed_variable_is_set_on_return(void) {
+    void *module;
+    int *both;
+    start();
+    MUST(cuFuncGetModule, &module, spin);
+    MUST(cuModuleGetGlobal_v2, &both, NULL, module, "both");
+    MUST(cuLaunchHostFunc, NULL, nap, NULL);
+    MUST(cuMemsetD32_v2, both, 7, (size_t)1);
+    EXPECT(*both == 7);
+}
+
 enum { BUMPS = 20000 };
 
 static void bump_on_host(void *count) {
@@ -238,6 +254,7 @@ static const struct {
     CASE(close_with_work_in_flight),
     CASE(work_outlives_its_thread),
     CASE(host_functions_leave_the_workers_free),
+    CASE(a_managed_variable_is_set_on_return),
     CASE(racing_threads_take_turns),
     CASE(stale_handles_are_refused),
 };

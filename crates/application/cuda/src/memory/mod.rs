@@ -48,7 +48,7 @@ pub struct Allocation {
 enum Source {
     Device,
     Pool(Arc<Pool>),
-    /// Of a module.
+    /// Of a module. It may be `__managed__`, and so in the program's sight.
     Variable,
     /// With the advice for each page, once there is any.
     Managed(Mutex<Vec<Advice>>),
@@ -93,7 +93,7 @@ impl Allocation {
 
     /// Whether a program may use it only through the API, which then need not wait for its work.
     fn is_out_of_sight(&self) -> bool {
-        let is_hidden = matches!(self.source, Source::Device | Source::Pool(_) | Source::Variable);
+        let is_hidden = matches!(self.source, Source::Device | Source::Pool(_));
         is_hidden && !self.is_synchronous.load(Relaxed)
     }
 
