@@ -1,7 +1,7 @@
 /* What the device and kernels say of sub-groups. */
 #include "check.h"
 
-#define ASK(kernel, name, ...) INFO(size_t, clGetKernelSubGroupInfo, kernel, NULL, name, __VA_ARGS__)
+#define ASK(kernel, ...) INFO(size_t, clGetKernelSubGroupInfo, kernel, NULL, __VA_ARGS__)
 #define NO_INPUT 0, NULL
 
 static const char *source =
@@ -21,7 +21,8 @@ static void sizes(cl_kernel plain, cl_kernel wide) {
     EQUAL(ASK(plain, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, NO_INPUT), 0);
     EQUAL(ASK(wide, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, NO_INPUT), 32);
     EQUAL(ASK(wide, CL_KERNEL_MAX_NUM_SUB_GROUPS, NO_INPUT), 3);
-    TRUE(strstr(TEXT(clGetKernelInfo, wide, CL_KERNEL_ATTRIBUTES), "intel_reqd_sub_group_size(32)"));
+    const char *attributes = TEXT(clGetKernelInfo, wide, CL_KERNEL_ATTRIBUTES);
+    TRUE(strstr(attributes, "intel_reqd_sub_group_size(32)"));
 }
 
 static void local_size_for(cl_kernel kernel, size_t count, size_t x, size_t y) {

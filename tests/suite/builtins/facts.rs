@@ -100,7 +100,7 @@ fn bit_fields_may_be_empty_or_whole() {
         "bitfield_extract_unsigned(V(-1), V(0u), V(32u)) == UINT_MAX",
         "bitfield_extract_signed(V((uchar)0x34), V(2u), V(4u)) == -3",
         "bitfield_extract_signed(V(-1l), V(9u), V(0u)) == 0",
-        "all(bitfield_extract_signed(V((ushort2)(0x7000, 0x8000)), V(12u), V(4u)) == (short2)(7, -8))",
+        "all(bitfield_extract_signed(V((ushort2)(0x7000, 0x8000)), 12, 4) == (short2)(7, -8))",
         "bit_reverse(V((char)1)) == -128 && bit_reverse(V((ulong3)6)).z == 3ul << 61",
     ]);
 }

@@ -51,8 +51,11 @@ fn float_atomics_work_through_any_pointer() {
     let cl = Context::new();
     let program = cl.build_with(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-         void add(atomic_float *at, float x) { atomic_fetch_add_explicit(at, x, memory_order_relaxed); }
-         kernel void k(global atomic_float *sums, global atomic_double *ends, global atomic_half *h) {
+         void add(atomic_float *at, float x) {
+             atomic_fetch_add_explicit(at, x, memory_order_relaxed);
+         }
+         kernel void k(global atomic_float *sums, global atomic_double *ends,
+                       global atomic_half *h) {
              local atomic_float own;
              int id = get_global_id(0);
              if (get_local_id(0) == 0) atomic_init(&own, 0);
