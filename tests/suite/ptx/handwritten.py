@@ -126,6 +126,16 @@ class Running(unittest.TestCase):
         body = "call count, (out, t); ld.global.u32 r, [out];"
         self.assertEqual(run(body, declarations), each(lambda t: 2 * t))
 
+    def test_a_barrier_that_counts_the_whole_block_skips_warps_that_have_ended(self):
+        body = """.shared .u32 cells[64]; setp.ge.u32 p, t, 64; @p exit; st.shared.u32 cells[t], t;
+            bar.sync 1, 128; xor.b32 j, t, 63; ld.shared.u32 r, cells[j];"""
+        self.assertEqual(run(body), each(lambda t: max(63 - t, 0)))
+
+    def test_a_thread_that_sleeps_reads_memory_anew(self):
+        body = """setp.eq.u32 p, t, 40; @p st.global.cg.u32 [a], 5;
+            again: nanosleep.u32 10; ld.global.cg.u32 r, [a]; setp.eq.u32 p, r, 0; @p bra again;"""
+        self.assertEqual(run(body, a=squares()), [5] * THREADS)
+
     def test_a_table_may_list_the_targets_of_a_call(self):
         declarations = """.shared .u32 cells[128];
             .func (.reg .b32 y) twice(.reg .u32 x) { shl.b32 y, x, 1; }

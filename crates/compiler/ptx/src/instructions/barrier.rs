@@ -66,6 +66,8 @@ struct Barrier {
     id: Value,
     /// How many threads take part, unless all do that have not ended.
     threads: Option<Value>,
+    /// Whether some threads may arrive and go on.
+    may_be_split: bool,
 }
 
 pub fn barrier(s: &mut Step) -> Result<()> {
@@ -87,7 +89,11 @@ pub fn barrier(s: &mut Step) -> Result<()> {
         true => Some(s.read(first + 1, Type::U32)?),
         false => is_split.then(|| s.block_threads()),
     };
-    let barrier = Barrier { id, threads };
+    let may_be_split = match s.b.function.as_bits(id).map(|id| id as usize % BARRIERS) {
+        Some(1..) => is_split,
+        _ => s.linked.split_barriers.contains(&true),
+    };
+    let barrier = Barrier { id, threads, may_be_split };
     match (action, threads) {
         (Action::Arrive, Some(threads)) => _ = barrier.arrive(s, threads),
         (Action::Reduce, _) => barrier.reduce(s)?,
@@ -134,10 +140,20 @@ impl Barrier {
     }
 
     fn wait(self, s: &mut Step) {
-        let Some(threads) = self.threads else {
-            s.b.inst(Op::Barrier, &[], &[]);
-            return;
+        let whole = |s: &mut Step| s.b.results(Op::Barrier, &[], &[]);
+        match self.threads {
+            None => whole(s),
+            Some(threads) if self.may_be_split => self.spin(s, threads),
+            // Counting the whole block must not make it wait for warps that have ended.
+            Some(threads) => {
+                let all = s.block_threads();
+                let is_whole = s.b.compare(Compare::UGe, threads, all);
+                s.if_else(is_whole, ir::Hint::None, whole, |s| self.spin(s, threads))
+            }
         };
+    }
+
+    fn spin(self, s: &mut Step, threads: Value) -> Values {
         let (before, word) = (self.arrive(s, threads), self.word(s, 0));
         s.repeat(&[], |s, _| {
             let now = word.load(s, Ordering::Acquire);
@@ -147,7 +163,7 @@ impl Barrier {
                 Values::new(),
                 Values::new(),
             )
-        });
+        })
     }
 
     fn reduce(self, s: &mut Step) -> Result<()> {

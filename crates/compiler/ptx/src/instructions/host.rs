@@ -1,7 +1,7 @@
 //! What a kernel asks of the host: text, memory, the time, and to stop.
 
 use heddle_abi::Service;
-use heddle_ir::{self as ir, Access, Cast, Op, Query, Value, Values};
+use heddle_ir::{self as ir, Access, Cast, Op, Ordering, Query, Value, Values};
 
 use crate::error::Result;
 use crate::function::allocate;
@@ -61,9 +61,11 @@ pub fn clock(s: &mut Step) -> Value {
     serve(s, Service::Clock, &[])
 }
 
-/// A thread may sleep for any time from none to twice what it asks for.
+/// A thread may sleep for any time from none to twice what it asks for. It does so to wait for
+/// others, so the fence has it read memory anew, and lets them run.
 pub fn sleep(s: &mut Step) -> Result<()> {
     s.frame.uses.watches = true;
+    s.b.inst(Op::Fence(Ordering::AcquireRelease), &[], &[]);
     let ty = s.ty(&[Type::U32])?;
     s.read(0, ty).map(drop)
 }
