@@ -210,9 +210,11 @@ def soon(happened):
 
 def while_held(stream, look, seconds=5):
     """Returns what `look` sees while a host function keeps the stream busy."""
-    release, over = threading.Event(), threading.Event()
-    gate = HostFunction(lambda _: (release.wait(seconds), over.set(), None)[-1])
+    begun, release, over = (threading.Event() for _ in range(3))
+    gate = HostFunction(lambda _: (begun.set(), release.wait(seconds), over.set(), None)[-1])
     must.LaunchHostFunc(stream, gate, None)
+    # Otherwise a host function of another stream could come first. The stream may itself be held.
+    begun.wait(seconds / 5)
     seen = look()
     outlasted = over.is_set()
     release.set()
