@@ -9,10 +9,11 @@ use spirv::Capability::{self, *};
 use crate::edge::*;
 use crate::platform::versioned;
 
+/// `cl_khr_spirv_extended_debug_info` is left out, because the CTS rejects a name that is not on
+/// its list. The query of instruction sets still shows that such modules are accepted.
 pub const EXTENSIONS: &[&str] = &[
     "cl_khr_expect_assume",
     "cl_khr_il_program",
-    "cl_khr_spirv_extended_debug_info",
     "cl_khr_spirv_linkonce_odr",
     "cl_khr_spirv_no_integer_wrap_decoration",
     "cl_khr_spirv_queries",
