@@ -26,7 +26,7 @@ static void arguments(cl_program program) {
     TRUE(strstr(last_refusal, "argument 1 of add, step"));
     EQUAL(clSetKernelArg(kernel, 1, 4, NULL), CL_INVALID_ARG_VALUE);
     EQUAL(clSetKernelArg(kernel, 2, 16, got), CL_INVALID_ARG_VALUE);
-    EQUAL(clSetKernelArg(kernel, 2, 0, NULL), CL_INVALID_ARG_SIZE);
+    OK(clSetKernelArg(MAKE(clCloneKernel, kernel), 2, 0, NULL));
 
     OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
     OK(clSetKernelArg(kernel, 1, 4, &(cl_int){1}));

@@ -11,8 +11,8 @@ use crate::edge::*;
 
 pub const NAME: &str = "Heddle";
 pub const PROFILE: &str = "FULL_PROFILE";
-pub const VERSION: &str = concat!("OpenCL 3.0 Heddle ", env!("CARGO_PKG_VERSION"));
-pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+pub const VERSION: &str = concat!("OpenCL 3.1 Heddle ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
 /// The extensions of the API. A device adds those of its language.
 pub const EXTENSIONS: &[&str] = &[
     "cl_khr_icd",

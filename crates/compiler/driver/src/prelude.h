@@ -27,7 +27,7 @@
 #define __opencl_c_integer_dot_product_input_4x8bit_packed 1
 #endif
 
-#define __OPENCL_VERSION__ 300
+#define __OPENCL_VERSION__ 310
 
 #include "opencl-c-base.h"
 

@@ -95,7 +95,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_OPENCL_C_VERSION => out.put_text(format!("OpenCL C 1.2 {}", platform::NAME)),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             let entry = |(major, minor)| versioned(["OpenCL C"], make_version(major, minor, 0));
-            out.put_slice(&[(1, 0), (1, 1), (1, 2), (3, 0)].map(entry).concat())
+            out.put_slice(&[(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)].map(entry).concat())
         }
         CL_DEVICE_OPENCL_C_FEATURES => out.put_slice(&versioned(features(), make_version(3, 0, 0))),
         CL_DEVICE_EXTENSIONS => out.put_text(extensions().join(" ")),

@@ -10,7 +10,6 @@ use super::Kernel;
 use crate::edge::*;
 use crate::lock;
 use crate::memory::Memory;
-use crate::platform;
 use crate::sampler::Sampler;
 
 #[cl_entry(clSetKernelArg)]
@@ -60,8 +59,6 @@ fn set(
         }
         ArgumentKind::LocalPointer => {
             require!(value.is_null(), CL_INVALID_ARG_VALUE, "arg_value must be null: it is local");
-            let allows_none = platform::NUMERIC_VERSION >= make_version(3, 1, 0);
-            require!(size > 0 || allows_none, CL_INVALID_ARG_SIZE, "arg_size is 0");
             arguments.set_local(index, size as u64);
         }
         ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer => {

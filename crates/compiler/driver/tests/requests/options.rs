@@ -4,7 +4,7 @@ use crate::{assert_fails, build, holds, program};
 
 #[test]
 fn the_default_language_is_opencl_c_1_2_on_a_3_0_device() {
-    assert!(holds("__OPENCL_C_VERSION__ == 120 && __OPENCL_VERSION__ == 300", ""));
+    assert!(holds("__OPENCL_C_VERSION__ == 120 && __OPENCL_VERSION__ == 310", ""));
     assert!(holds("__IMAGE_SUPPORT__ && __ENDIAN_LITTLE__ && !defined __SPIR__", ""));
     assert!(holds("__OPENCL_C_VERSION__ == 110", "-cl-std=CL3.0 -cl-std=CL1.1"));
 }
