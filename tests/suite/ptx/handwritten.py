@@ -92,6 +92,12 @@ class Running(unittest.TestCase):
             ld.shared.u32 r, cells[j]; add.u32 r, r, 1; done:"""
         self.assertEqual(run(body), each(lambda t: (t ^ 33) + (1000 if t % 2 else 1)))
 
+    def test_threads_may_meet_at_one_shuffle_in_different_rounds(self):
+        body = """cvt.u32.u64 j, a; mov.u32 i, 0; mul.lo.u32 r, t, t; .reg .b32 turn; and.b32 turn, t, 1;
+            again: setp.ne.u32 p, i, turn; @p bra skip; shfl.sync.bfly.b32 r, r, 1, 31, -1;
+            skip: add.u32 i, i, 1; setp.lt.u32 p, i, j; @p bra again;"""
+        self.assertEqual(run(body, a=2), each(lambda t: (t ^ 1) ** 2))
+
     def test_a_warp_stays_in_step_on_volatile_shared_memory(self):
         steps = "".join(
             f"ld.volatile.shared.u32 j, [i+{4 * distance}]; add.u32 r, r, j;"

@@ -1,13 +1,15 @@
 //! Finds work-items that may wait for each other in different places.
 //!
-//! PTX allows that: at two barriers, or at two collectives that name their members.
+//! PTX allows that: at two barriers, at two collectives that name their members, or at one such
+//! collective in different rounds of a loop.
 
 use std::mem::discriminant;
 
-use heddle_ir::{Block, Collective, Function, Inst, Op};
+use heddle_ir::{Block, Collective, Function, Inst, Op, Value};
+use rustc_hash::FxHashSet;
 
 use super::dependence::{Dependence, LANE_AXIS};
-use crate::nested::has_barrier;
+use crate::nested::{LoopParts, has_barrier};
 
 /// An instruction at which that may happen.
 pub fn find_meeting_across_paths(
@@ -48,10 +50,17 @@ impl Finder<'_> {
             if self.names_members(inst) {
                 self.add(&mut sites.all, inst);
             }
+            let again =
+                matches!(data.op, Op::Loop(_)).then(|| LoopParts::of(self.function, inst).again);
             let parts_lanes =
-                condition.is_some_and(|it| self.dependence.varies_along(it, LANE_AXIS));
+                condition.or(again).is_some_and(|it| self.dependence.varies_along(it, LANE_AXIS));
             for nested in data.op.blocks() {
                 let inner = self.visit(nested)?;
+                if again.is_some()
+                    && let Some(found) = self.may_span_rounds(nested, &inner.avoidable)
+                {
+                    return Err(found);
+                }
                 let avoidable = if parts_lanes { &inner.all } else { &inner.avoidable };
                 let has_partner =
                     |&&new: &&Inst| sites.avoidable.iter().any(|&it| self.pair(it, new));
@@ -63,6 +72,23 @@ impl Finder<'_> {
             }
         }
         Ok(sites)
+    }
+
+    /// One of a loop's `avoidable` sites, unless each round finds out anew who its members are.
+    fn may_span_rounds(&self, body: Block, avoidable: &[Inst]) -> Option<Inst> {
+        avoidable.first()?;
+        let mut polled = FxHashSet::<Value>::default();
+        self.function.walk(body, &mut |inst| {
+            let data = &self.function[inst];
+            if data.op == Op::Collective(Collective::Ballot)
+                || (data.op.is_pure() && data.args.iter().any(|arg| polled.contains(arg)))
+            {
+                polled.extend(&data.results);
+            }
+        });
+        let has_fixed_members =
+            |&site: &Inst| self.function[site].args.last().is_none_or(|it| !polled.contains(it));
+        avoidable.iter().copied().find(has_fixed_members)
     }
 
     fn add(&self, sites: &mut Vec<Inst>, new: Inst) {
