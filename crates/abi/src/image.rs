@@ -27,6 +27,8 @@ pub struct Needs {
     pub flush_denormals: bool,
     /// The kernel may wait for the host, so it must not hold up the call that enqueues it.
     pub may_poll: bool,
+    /// The kernel has atomics on memory that all groups share, so threads may hinder each other.
+    pub may_contend: bool,
 }
 
 impl Needs {

@@ -24,7 +24,7 @@ mod widen;
 use heddle_abi::{Kernel, Lowering, Needs, Target, Variant};
 use heddle_ir::{FunctionId, Location, Module};
 
-use analysis::effects::Effects;
+use analysis::effects::{Effects, has_shared_atomics};
 use analysis::waiting::may_poll;
 use vectorize::{Vectorized, vectorize};
 
@@ -66,9 +66,9 @@ pub enum Error {
 }
 
 pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
-    let may_poll = may_poll(&module, job.kernel);
+    let (may_poll, may_contend) = (may_poll(&module, job.kernel), has_shared_atomics(&module));
     let mut lowered = best_lowering(module, job)?;
-    lowered.needs.may_poll = may_poll;
+    lowered.needs = Needs { may_poll, may_contend, ..lowered.needs };
     Ok(lowered)
 }
 

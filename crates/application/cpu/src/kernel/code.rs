@@ -7,6 +7,7 @@ use heddle_abi::{Entry, Image, Needs};
 use heddle_runtime::Error;
 use rustix::mm::MprotectFlags;
 
+use super::contention::Contention;
 use crate::mapping::Mapping;
 
 pub(super) struct Code {
@@ -15,6 +16,7 @@ pub(super) struct Code {
     pub(super) needs: Needs,
     pub(super) prints: bool,
     pub(super) cost: Cost,
+    pub(super) contention: Contention,
     _pages: Mapping,
 }
 
@@ -36,7 +38,8 @@ impl Code {
         })?;
         // SAFETY: the compiler has put a function of this type at that offset.
         let entry = unsafe { mem::transmute::<*mut u8, Entry>(base.add(image.entry as usize)) };
-        Ok(Self { entry, needs: image.needs, prints, cost: Cost::default(), _pages: pages })
+        let (cost, contention) = Default::default();
+        Ok(Self { entry, needs: image.needs, prints, cost, contention, _pages: pages })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs a launch, on as many threads as its remembered cost repays.
 
+use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -18,6 +19,8 @@ use crate::spread::{BRIEF_NS, Workers};
 /// A launch that should be brief starts with this fraction of one thread's share, and each further
 /// step is this many times as long.
 const PROBE_FACTOR: u32 = 4;
+/// A launch that starts alone, for fear of contention, looks at the clock this often for each thread.
+const PACE_CHECKS: u32 = 16;
 
 pub(crate) fn is_brief(launch: &Launch) -> bool {
     let items = launch.global().iter().product();
@@ -49,6 +52,13 @@ fn run_part(launch: &Launch, code: &Code, part: Part, workers: &Workers) -> Resu
     let spent_ns = spent_ns.ok_or(Error::OutOfMemory { bytes: run.scratch_bytes })?;
     code.cost.record(part.items(), spent_ns);
     Ok(())
+}
+
+/// What one thread has done of a launch, from its start.
+#[derive(Default)]
+struct Progress {
+    units: u32,
+    spent_ns: u64,
 }
 
 struct Run<'a> {
@@ -95,35 +105,67 @@ impl<'a> Run<'a> {
     fn all(&self, workers: &Workers) -> Option<u64> {
         let units = self.tiling.units();
         let estimate_ns = self.code.cost.estimate_ns(self.part.items());
-        if estimate_ns.is_none_or(|ns| ns > BRIEF_NS) {
+        let threads = workers.threads() as u32;
+        if estimate_ns.is_some_and(|ns| ns <= BRIEF_NS) {
+            return self.finish_together(workers, self.probe(units, threads)?);
+        }
+        // Groups that wait for each other are never this many, so it is safe to run them in turn.
+        let step = units / (PACE_CHECKS * threads);
+        if !self.code.needs.may_contend || threads == 1 || step == 0 {
             return self.spread(workers, 0..units, estimate_ns);
         }
-        let (done, spent_ns) = self.probe(units, workers.threads() as u32)?;
-        if done == units {
+        let (contention, items) = (&self.code.contention, self.part.items() as f32);
+        let Some(item_ns) = contention.pace_alone() else {
+            let start = now();
+            let spent_ns = self.spread(workers, 0..units, estimate_ns)?;
+            contention.ran_together((now() - start) as f32 / items);
             return Some(spent_ns);
-        }
-        Some(spent_ns + self.spread(workers, done..units, None)?)
+        };
+        let unit_ns = item_ns * items / units as f32;
+        let progress =
+            self.alone(iter::repeat(step), |done| (done as f32 + step as f32) * unit_ns)?;
+        contention.ran_alone(progress.units == units);
+        self.finish_together(workers, progress)
     }
 
-    /// Runs alone for as long as the launch proves brief: its cost may depend on its data. Returns
-    /// the units done and the time spent.
-    fn probe(&self, units: u32, threads: u32) -> Option<(u32, u64)> {
-        self.on_this_thread(|run_box| {
-            let start = now();
-            if units == 1 || threads == 1 {
+    fn finish_together(&self, workers: &Workers, progress: Progress) -> Option<u64> {
+        let rest = progress.units..self.tiling.units();
+        Some(
+            progress.spent_ns + if rest.is_empty() { 0 } else { self.spread(workers, rest, None)? },
+        )
+    }
+
+    /// Runs alone for as long as the launch proves brief: its cost may depend on its data.
+    fn probe(&self, units: u32, threads: u32) -> Option<Progress> {
+        if units == 1 || threads == 1 {
+            return self.on_this_thread(|run_box| {
+                let start = now();
                 run_box(&GroupRange { start: [0; 3], end: self.part.count });
-                return (units, now() - start);
-            }
-            let (mut done, mut step) = (0, units.div_ceil(PROBE_FACTOR * threads));
-            loop {
-                let end = done + step.min(units - done);
-                self.tiling.for_each_box(done..end, run_box);
-                let spent_ns = now() - start;
-                if end == units || spent_ns as f32 > BRIEF_NS {
-                    return (end, spent_ns);
+                Progress { units, spent_ns: now() - start }
+            });
+        }
+        let first = units.div_ceil(PROBE_FACTOR * threads);
+        let steps = iter::successors(Some(first), |step| Some(step.saturating_mul(PROBE_FACTOR)));
+        self.alone(steps, |_| BRIEF_NS)
+    }
+
+    /// Runs `steps` of units on this thread, until the units done have taken more than `allowed_ns`.
+    fn alone(
+        &self,
+        steps: impl Iterator<Item = u32>,
+        allowed_ns: impl Fn(u32) -> f32,
+    ) -> Option<Progress> {
+        self.on_this_thread(|run_box| {
+            let (start, units, mut progress) = (now(), self.tiling.units(), Progress::default());
+            for step in steps {
+                let end = progress.units.saturating_add(step).min(units);
+                self.tiling.for_each_box(progress.units..end, run_box);
+                progress = Progress { units: end, spent_ns: now() - start };
+                if end == units || progress.spent_ns as f32 > allowed_ns(end) {
+                    break;
                 }
-                (done, step) = (end, step.saturating_mul(PROBE_FACTOR));
             }
+            progress
         })
     }
 

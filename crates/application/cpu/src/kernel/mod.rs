@@ -1,6 +1,7 @@
 //! Kernels: from the facts of a launch to native code, and from there to running it.
 
 mod code;
+mod contention;
 mod launch;
 mod local_size;
 mod parts;

@@ -3,6 +3,8 @@
 use heddle_ir::{Function, FunctionId, Inst, Module, Op, Space};
 use rustc_hash::FxHashSet;
 
+use crate::team::is_exclusive;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Effect {
     pub reads: bool,
@@ -71,4 +73,14 @@ impl Effects {
         }
         effect
     }
+}
+
+/// Whether `module` updates memory atomically that other work-groups can reach too.
+pub fn has_shared_atomics(module: &Module) -> bool {
+    module.functions.values().any(|function| {
+        function.all_insts().into_iter().map(|inst| &function[inst]).any(|data| {
+            matches!(data.op, Op::Atomic(..) | Op::CompareExchange(_))
+                && !is_exclusive(function.ty(data.args[0]))
+        })
+    })
 }
