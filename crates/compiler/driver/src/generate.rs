@@ -125,10 +125,9 @@ impl<'a> Generation<'a> {
         if cfg!(debug_assertions) {
             native.verify().fail_as(Failure::Compiler)?;
         }
-        llvm::optimize_vector_code(&mut native, machine).fail_as(Failure::Compiler)?;
-        if has_scalar_loops {
-            llvm::optimize_scalar_loops(&mut native, machine).fail_as(Failure::Compiler)?;
-        }
+        let optimize =
+            if has_scalar_loops { llvm::optimize_scalar_loops } else { llvm::optimize_vector_code };
+        optimize(&mut native, machine).fail_as(Failure::Compiler)?;
         llvm::prepare_vectors(&native, self.0.target);
         Ok(native)
     }

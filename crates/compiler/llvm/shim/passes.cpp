@@ -19,12 +19,28 @@ namespace {
 
 enum Space : unsigned { Private, Global, Constant, Local, Generic };
 
+// Whether `value` comes from a buffer or from local memory, within `depth` steps.
+bool isData(const Value *value, unsigned depth) {
+  if (auto *load = dyn_cast<LoadInst>(value))
+    return load->getPointerAddressSpace() == Global || load->getPointerAddressSpace() == Local;
+  return depth > 0 && isa<CastInst, BinaryOperator>(value) &&
+         any_of(cast<User>(value)->operands(), [=](Value *it) { return isData(it, depth - 1); });
+}
+
+// Such an array stays in memory, whatever is unrolled.
+bool isIndexedByData(const AllocaInst &array) {
+  return any_of(array.users(), [](const User *user) {
+    auto *address = dyn_cast<GetElementPtrInst>(user);
+    return address && any_of(address->indices(), [](Value *index) { return isData(index, 4); });
+  });
+}
+
 bool walksPrivateArray(const Loop &loop, const Instruction &instruction, unsigned largest_bytes) {
   auto *address = dyn_cast<GetElementPtrInst>(&instruction);
   if (address && !loop.hasLoopInvariantOperands(address)) {
     auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
     auto bytes = array ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
-    return bytes && bytes->getFixedValue() <= largest_bytes;
+    return bytes && bytes->getFixedValue() <= largest_bytes && !isIndexedByData(*array);
   }
   // A vector that is indexed by a variable is an array in all but name, and so is a sub-group.
   if (auto *call = dyn_cast<CallBase>(&instruction))

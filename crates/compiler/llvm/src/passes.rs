@@ -22,6 +22,9 @@ pub(crate) const SETTINGS: &[&CStr] = &[
     c"-dag-maps-huge-region=100",
     // With this, CodeGenPrepare looks again only at the blocks that changed.
     c"-cgpp-huge-func=0",
+    // No loop is copied for the sake of a forwarded store.
+    c"-runtime-check-per-loop-load-elim=0",
+    c"-loop-load-elimination-scev-check-threshold=0",
 ];
 
 /// The greatest sizes, in instructions, to which a loop with a known trip count is unrolled.
@@ -79,6 +82,8 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
         COMBINE,
         "dse",
         "loop-mssa(licm)",
+        // What one round stores for the next can stay in a register.
+        "loop-load-elim",
         "adce",
         "simplifycfg<hoist-common-insts>",
         COMBINE,
@@ -93,6 +98,12 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
 /// jumps, and runs independent rounds of a loop side by side.
 pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let passes = [
+        // This comes before `simplifycfg`, which would make a loop's next round wait for its exit test.
+        "sroa",
+        "jump-threading",
+        "early-cse<memssa>",
+        COMBINE,
+        "aggressive-instcombine",
         "jump-threading",
         "correlated-propagation",
         "simplifycfg",
@@ -104,13 +115,24 @@ pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(
         "slp-vectorizer",
         COMBINE,
         "simplifycfg<hoist-common-insts;sink-common-insts>",
+        "adce",
     ];
     machine.run_passes(module, &format!("function({})", passes.join(",")))
 }
 
 /// Tidies what the vectorizer made.
 pub fn optimize_vector_code(module: &mut Module, machine: &Machine) -> Result<(), Error> {
-    let passes = ["sroa", "early-cse<memssa>", COMBINE, "simplifycfg", "loop-mssa(licm)", "adce"];
+    let passes = [
+        "sroa",
+        "early-cse<memssa>",
+        COMBINE,
+        "simplifycfg",
+        // Gathers the terms of a sum that are the same in each round, so that they leave the loop.
+        "reassociate",
+        "loop-mssa(licm)",
+        "early-cse",
+        "adce",
+    ];
     machine.run_passes(module, &format!("function({})", passes.join(",")))
 }
 

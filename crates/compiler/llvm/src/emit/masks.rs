@@ -11,24 +11,13 @@ use heddle_abi::Target;
 use rustc_hash::FxHashMap;
 
 use super::mask_webs::{choose_widths, data_width, is_logic, is_mask};
-use crate::Module;
-use crate::handle::{Builder, IntPredicate::*, Opcode::*, Type, Unit, Value};
+use crate::handle::{Builder, IntPredicate::*, Opcode::*, Type, Value};
 
 const MIN_REGISTER_BITS: u32 = 128;
 
-/// Rewrites vector code into the form that LLVM generates the best code for. Run no pass after it.
-pub fn prepare_vectors(module: &Module, target: Target) {
-    if target >= Target::Avx512 {
-        return;
-    }
-    let unit = Unit::of(module);
-    for function in unit.defined_functions() {
-        let blocks = function.reachable_blocks();
-        let insts: Vec<_> = blocks.iter().flat_map(|block| block.instructions()).collect();
-        let (b, widths) = (Builder::new(unit, function), choose_widths(&insts));
-        let register_bits = 8 * target.vector_bytes();
-        Widener { b, register_bits, widths, twins: FxHashMap::default() }.run(insts);
-    }
+pub fn widen_masks<'m>(b: Builder<'m>, insts: Vec<Value<'m>>, target: Target) {
+    let (register_bits, widths) = (8 * target.vector_bytes(), choose_widths(&insts));
+    Widener { b, register_bits, widths, twins: FxHashMap::default() }.run(insts);
 }
 
 struct Widener<'m> {

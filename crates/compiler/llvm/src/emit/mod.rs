@@ -6,6 +6,7 @@
 
 mod addresses;
 mod arithmetic;
+mod broadcasts;
 mod division;
 mod function;
 mod lanes;
@@ -22,9 +23,9 @@ use heddle_abi::{MEMORY_ALIGN, Target};
 use heddle_ir::{self as ir, FunctionId, Scalar, Space};
 
 use crate::Module;
-use crate::handle::{Type, Unit, Value, space};
+use crate::handle::{Builder, Type, Unit, Value, space};
 use function::Emitter;
-pub use masks::prepare_vectors;
+
 pub use portable::emit_portable;
 use symbols::Symbols;
 
@@ -53,6 +54,21 @@ pub fn emit(
         Emitter::run(&mut symbols, source, function)?;
     }
     Ok(())
+}
+
+/// Rewrites vector code into the form that LLVM generates the best code for. Run no pass after it.
+pub fn prepare_vectors(module: &Module, target: Target) {
+    let unit = Unit::of(module);
+    for function in unit.defined_functions() {
+        let insts =
+            || Vec::from_iter(function.reachable_blocks().iter().flat_map(|it| it.instructions()));
+        if target >= Target::Avx2 {
+            broadcasts::broadcast_from_memory(unit, &insts());
+        }
+        if target < Target::Avx512 {
+            masks::widen_masks(Builder::new(unit, function), insts(), target);
+        }
+    }
 }
 
 /// Nothing else reaches the five blocks of memory during the call, and the first three never change.

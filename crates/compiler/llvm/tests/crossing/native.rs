@@ -123,9 +123,13 @@ fn division_is_exact_and_never_traps() {
     let mut cases = Vec::new();
     for (bits, lanes) in [(8, 16), (16, 8), (32, 1), (32, 16), (64, 1), (64, 2)] {
         let (ty, lowest) = (vector(&format!("i{bits}"), lanes), 1_u64 << (bits - 1));
-        for op in ["sdiv", "udiv", "srem", "urem"] {
+        let each = format!("y: {ty} = load b");
+        let shared = (lanes > 1).then(|| format!("one: i{bits} = load b\n y: {ty} = splat one"));
+        let divisors: Vec<_> = [each].into_iter().chain(shared).collect();
+        let ops = ["sdiv", "udiv", "srem", "urem"];
+        for (op, divisor) in ops.iter().flat_map(|op| divisors.iter().map(move |it| (op, it))) {
             cases.push(format!(
-                "x: {ty} = load a\n y: {ty} = load b\n result = {op} x, y
+                "x: {ty} = load a\n {divisor}\n result = {op} x, y
                  by_zero = eq y, 0\n is_lowest = eq x, {lowest:#x}\n by_minus_one = eq y, -1
                  overflows = and is_lowest, by_minus_one\n arbitrary = or by_zero, overflows
                  kept = select arbitrary, 0, result\n store out, kept
