@@ -1,7 +1,7 @@
 //! Collectives over a vector that holds a whole sub-group. Both lowerings use these, so that they
 //! round alike.
 
-use heddle_ir::{Binary, Builder, Cast, Compare, Type, Value};
+use heddle_ir::{Binary, Builder, Cast, Collective, Compare, Type, Value};
 
 /// `vector`, with the identity of `op` outside `lanes`.
 pub fn neutral_where_off(b: &mut Builder, op: Binary, vector: Value, lanes: Value) -> Value {
@@ -39,10 +39,10 @@ pub fn scan(b: &mut Builder, op: Binary, vector: Value) -> Value {
     })
 }
 
-/// An `i64` with a bit for each of `lanes`.
-pub fn to_bits(b: &mut Builder, lanes: Value) -> Value {
+/// An integer with a bit for each of `lanes`.
+pub fn to_bits(b: &mut Builder, lanes: Value, ty: Type) -> Value {
     let bits = b.cast(Cast::Bits, lanes, Type::int(b.ty(lanes).lanes()));
-    b.cast(Cast::ZExt, bits, Type::I64)
+    b.cast(Cast::ZExt, bits, ty)
 }
 
 /// The first `count` bits of an `i64`, as lanes.
@@ -53,7 +53,8 @@ pub fn to_lanes(b: &mut Builder, bits: Value, count: u32) -> Value {
 
 /// A bit for each lane that `members` lets take part.
 pub fn admitted(b: &mut Builder, members: Value) -> Value {
-    let (is_open, all) = (b.compare_with(Compare::Eq, members, 0), b.int(b.ty(members), -1));
+    let is_open = b.compare_with(Compare::Eq, members, Collective::WHOEVER_IS_HERE);
+    let all = b.int(b.ty(members), -1);
     b.select(is_open, all, members)
 }
 

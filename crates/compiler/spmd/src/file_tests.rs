@@ -103,11 +103,12 @@ fn run_on_section(pass: &str, f: &mut Function) {
                 b.store(b.function.params()[0], bound, Access::aligned(4));
             }
         }
-        "widen" => {
+        "widen" | "escape" => {
             let setting = Setting {
                 axis: 0,
                 width: WIDTH,
                 is_packed: false,
+                may_escape: pass == "escape",
                 shapes,
                 effects,
                 target: Target::Avx2,

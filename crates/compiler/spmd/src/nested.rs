@@ -80,7 +80,7 @@ pub fn has_collective(function: &Function, inst: Inst) -> bool {
     any_within(function, inst, &|inst| matches!(function[inst].op, Op::Collective(_)))
 }
 
-pub fn has_collectives(function: &Function, block: Block) -> bool {
+pub fn holds_collective(function: &Function, block: Block) -> bool {
     function[block].insts.iter().any(|&inst| has_collective(function, inst))
 }
 

@@ -37,6 +37,8 @@ pub struct Shapes {
     ids: Vec<Value>,
     /// The varying values that do not follow from the ids alone.
     from_data: FxHashSet<Value>,
+    /// Those whose stride holds between the multiples of a divisor that is known only at run time.
+    periodic: FxHashSet<Value>,
     width: u32,
 }
 
@@ -50,8 +52,8 @@ impl Shapes {
     ) -> Self {
         let params = &function[body].params;
         let ids = [params[axis]].into_iter().chain(params.get(LANE_PARAM).copied()).collect();
-        let mut shapes =
-            Self { shapes: FxHashMap::default(), ids, from_data: FxHashSet::default(), width };
+        let (shapes, from_data, periodic) = Default::default();
+        let mut shapes = Self { shapes, ids, from_data, periodic, width };
         if width == 1 {
             return shapes;
         }
@@ -86,11 +88,25 @@ impl Shapes {
                     _ => self.derive(function, data, value),
                 };
                 self.shapes.insert(value, shape);
+                if matches!(shape, Shape::Strided(..)) && self.has_period(function, data) {
+                    self.periodic.insert(value);
+                }
                 if is_from_data || (!data.op.is_pure() && shape == Shape::Irregular) {
                     self.from_data.insert(value);
                 }
             }
         }
+    }
+
+    fn has_period(&self, function: &Function, inst: &InstData) -> bool {
+        use Binary::*;
+        (matches!(inst.op, Op::Binary(SDiv | UDiv | SRem | URem))
+            && !function.is_literal(inst.args[1]))
+            || inst.args.iter().any(|&arg| self.is_periodic(arg))
+    }
+
+    pub fn is_periodic(&self, value: Value) -> bool {
+        self.periodic.contains(&value)
     }
 
     /// The shape of a result of a branch or a loop that neighbouring lanes seldom leave apart.

@@ -15,7 +15,8 @@ use crate::nested::{Arms, LoopParts, insts_within};
 
 /// The rounds that a loop is assumed to run.
 const ROUNDS: f64 = 16.0;
-/// How much longer a divergent loop is assumed to run for each doubling of its lanes.
+/// How much longer a divergent loop is assumed to run for each doubling of its lanes. One that
+/// searches, and so has a second way out, varies twice as much.
 const IMBALANCE: f64 = 0.2;
 /// The average cost of a branch on data, which is often mispredicted.
 const DATA_BRANCH: f64 = 3.0;
@@ -81,8 +82,8 @@ struct Walk<'a> {
     size: f64,
     accesses: f64,
     is_masked: bool,
-    /// The offset of the latest access from each base, to tell which will be combined.
-    recent: FxHashMap<Base, i64>,
+    /// The offset of the latest load and store from each base in this block, to tell which will be combined.
+    recent: FxHashMap<(Base, bool), i64>,
 }
 
 impl Walk<'_> {
@@ -98,7 +99,7 @@ impl Walk<'_> {
                         arms.hint == Hint::None && !self.dependence.is_uniform(arms.condition);
                     own += if is_on_data && !is_masked { DATA_BRANCH } else { 1.0 };
                     for (arm, rare) in arms.blocks.into_iter().zip([Hint::Unlikely, Hint::Likely]) {
-                        let share = self.share(&arms, arm, rare);
+                        let share = self.share(&arms, arm, rare, is_masked);
                         let (arm_own, arm_nested) = self.masked(is_masked, arm, weight * share);
                         (own, nested) = (own + share * arm_own, nested + share * arm_nested);
                     }
@@ -111,15 +112,11 @@ impl Walk<'_> {
     }
 
     /// How often an arm runs, for each time that its branch does.
-    fn share(&self, arms: &Arms, arm: Block, rare: Hint) -> f64 {
-        let is_masked = !self.shapes.is_uniform(arms.condition);
-        let is_loop = |&it: &Inst| matches!(self.function[it].op, Op::Loop(_));
+    fn share(&self, arms: &Arms, arm: Block, rare: Hint, is_masked: bool) -> f64 {
         if arms.hint == rare {
             0.01
-        } else if self.reads_memory(arms.condition)
-            && insts_within(self.function, arm).iter().any(is_loop)
-        {
-            // Such a test is there to avoid the loop, which runs if any lane wants it.
+        } else if self.avoids_loop(arms.condition, arm) {
+            // The loop runs if any lane wants it.
             1.0 - 0.9_f64.powf(self.width)
         } else if is_masked {
             1.0
@@ -132,17 +129,20 @@ impl Walk<'_> {
 
     /// [`Self::block`], for a block that some lanes skip if `is_masked`.
     fn masked(&mut self, is_masked: bool, block: Block, weight: f64) -> (f64, f64) {
-        let outer = self.is_masked;
+        let outer = (self.is_masked, std::mem::take(&mut self.recent));
         self.is_masked |= is_masked;
         let cycles = self.block(block, weight);
-        self.is_masked = outer;
+        (self.is_masked, self.recent) = outer;
         cycles
     }
 
     fn whole_loop(&mut self, inst: Inst, weight: f64) -> f64 {
         let parts = LoopParts::of(self.function, inst);
         let is_masked = !self.is_nearly_uniform(parts.again);
-        let rounds = ROUNDS * if is_masked { 1.0 + IMBALANCE * self.width.log2() } else { 1.0 };
+        let has_break =
+            self.function.producer(parts.again).is_some_and(|it| matches!(it.op, Op::If { .. }));
+        let imbalance = if has_break { 2.0 * IMBALANCE } else { IMBALANCE };
+        let rounds = ROUNDS * if is_masked { 1.0 + imbalance * self.width.log2() } else { 1.0 };
 
         let (own, nested) = self.masked(is_masked, parts.body, weight * rounds);
         let recurrences = parts.params.iter().zip(&parts.next).take(MAX_RECURRENCES);
@@ -187,13 +187,21 @@ impl Walk<'_> {
         cycles
     }
 
-    /// Whether `condition` tests a value that the work-item has just loaded.
-    fn reads_memory(&self, condition: Value) -> bool {
+    /// Whether `condition` tests a value that the work-item has just loaded, to avoid a loop in `arm`.
+    /// A test of the value that a loop starts from is only that loop's own condition.
+    fn avoids_loop(&self, condition: Value, arm: Block) -> bool {
         let is_loaded = |&arg: &Value| {
             !self.dependence.is_uniform(arg)
                 && self.function.producer(arg).is_some_and(|it| matches!(it.op, Op::Load(_)))
         };
-        self.function.producer(condition).is_some_and(|test| test.args.iter().any(is_loaded))
+        let Some(test) = self.function.producer(condition) else { return false };
+        let is_avoided = |&inst: &Inst| {
+            let data = &self.function[inst];
+            let is_own_test = test.args.iter().any(|it| is_loaded(it) && data.args.contains(it))
+                && test.args.iter().any(|&it| self.function.is_literal(it));
+            matches!(data.op, Op::Loop(_)) && !is_own_test
+        };
+        test.args.iter().any(is_loaded) && insts_within(self.function, arm).iter().any(is_avoided)
     }
 
     /// Whether neighbouring lanes seldom disagree, as on a comparison of their indices.
@@ -234,7 +242,12 @@ impl Walk<'_> {
             // Offsets are computed in 32 bits, or left to the addressing mode.
             Op::Cast(Cast::SExt | Cast::ZExt) | Op::Binary(Binary::Shl) if ty.bits() == 64 => 0.5,
             Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => {
-                if is_scalar || ty.bits() > 32 { 24.0 * self.width } else { 48.0 * registers }
+                match self.shapes.is_uniform(inst.args[1]) {
+                    _ if is_scalar => 24.0,
+                    _ if ty.bits() > 32 => 24.0 * self.width,
+                    true => 18.0 * registers,
+                    false => 48.0 * registers,
+                }
             }
             Op::Binary(Binary::FDiv) | Op::Unary(Unary::Sqrt) => 16.0 * registers,
             Op::Binary(Binary::Mul) if !is_scalar && ty.bits() == 64 => 8.0 * registers,
@@ -249,16 +262,22 @@ impl Walk<'_> {
         let is_store = inst.results.is_empty();
         let is_private = self.function.ty(inst.args[0]).space() == Some(Space::Private);
         let Address { base, offset } = Address::of(self.function, inst.args[0], true);
+        let kind = (base, is_store);
         let is_combined = self.form == Form::Split
             && !ty.is_vector()
-            && self.recent.get(&base).is_some_and(|first| first.abs_diff(offset) < 16);
+            && !is_private
+            && self.recent.get(&kind).is_some_and(|first| first.abs_diff(offset) < 16);
         let width = self.width;
-        // A lane that is off needs a test and a harmless address, unless a gather takes a mask.
-        let guard = if self.is_masked && (is_store || ty.bits() < 32) { 3.0 } else { 0.0 };
+        // A lane that is off needs a test and a harmless address, or else a slower gather.
+        let guard = match self.is_masked {
+            true if is_store || ty.bits() < 32 => 4.5,
+            true => 1.5,
+            false => 0.0,
+        };
         let per_lane =
             |each: f64| if is_combined { 4.0 * registers } else { width * (each + guard) };
         if !is_combined {
-            self.recent.insert(base, offset);
+            self.recent.insert(kind, offset);
             self.accesses += registers;
         }
         match self.shapes.of(inst.args[0]) {
@@ -272,7 +291,7 @@ impl Walk<'_> {
                 }
             }
             // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
-            Shape::Computed => per_lane(2.5) * (0.65 + width / 24.0).max(1.0),
+            Shape::Computed => per_lane(2.5) * (0.7 + width / 28.0).max(1.0),
             Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
         }
     }
@@ -292,6 +311,8 @@ impl Walk<'_> {
             let data = &self.function[inst];
             let mut operands = data.args.to_vec();
             if let Op::If { .. } = data.op {
+                // A processor does not wait for the condition of a real branch.
+                operands.retain(|&condition| !self.shapes.is_uniform(condition));
                 for arm in data.op.blocks() {
                     self.time(arm, from_anywhere, ready);
                     operands.extend(self.function[arm].terminator.operands());

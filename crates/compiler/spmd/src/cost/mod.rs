@@ -9,7 +9,7 @@ use heddle_ir::{Binary, Block, Function, Op, Type};
 
 use crate::analysis::dependence::{Dependence, LANE_AXIS};
 use crate::analysis::stride::Shapes;
-use crate::nested::{has_collectives, insts_within};
+use crate::nested::{holds_collective, insts_within};
 use crate::passes::jam_rows::can_jam;
 use crate::team::Team;
 use estimate::Estimate;
@@ -32,6 +32,9 @@ pub const GROUPS_AHEAD: i64 = 2;
 pub const MAX_PREFETCHES: usize = 6;
 /// Beside this many operations, those for a guard or a mask do not count.
 const LONG_SECTION_OPS: f64 = 600.0;
+const LONG_SCALAR_SECTION_OPS: f64 = LONG_SECTION_OPS / 8.0;
+/// One work-item of a light section takes at most this many cycles.
+const LIGHT_SECTION_CYCLES: f64 = 40.0;
 /// Code of this many operations for one tile must be three times as fast to be worth its build time.
 const MAX_TILE_OPS: f64 = 16000.0;
 
@@ -91,6 +94,8 @@ pub struct Tiling {
     pub is_edge_only: bool,
     /// Whether every tile, at the edge too, is one whole sub-group.
     pub is_sub_group: bool,
+    /// Whether the section does so little arithmetic that gathers would lose to scalar code.
+    pub is_light: bool,
     pub form: Form,
     /// The estimated operations for one work-item.
     pub cost: f64,
@@ -136,7 +141,7 @@ pub fn choose_tiling(
         let shapes = Shapes::new(function, body, dependence, (axis, width));
         Estimate::new(function, body, dependence, &shapes, (target, form, width))
     };
-    if has_collectives(function, body) {
+    if holds_collective(function, body) {
         let width = extents[LANE_AXIS];
         let Estimate { cycles, size, .. } = estimate(LANE_AXIS, width);
         return Tiling {
@@ -146,6 +151,7 @@ pub fn choose_tiling(
             edge_width: width,
             is_edge_only: size > LONG_SECTION_OPS,
             is_sub_group: true,
+            is_light: false,
             form,
             cost: cycles / f64::from(width),
         };
@@ -156,8 +162,9 @@ pub fn choose_tiling(
         width: 1,
         rows: 1,
         edge_width: 1,
-        is_edge_only: size > LONG_SECTION_OPS / 8.0,
+        is_edge_only: size > LONG_SCALAR_SECTION_OPS,
         is_sub_group: false,
+        is_light: false,
         form,
         cost,
     };
@@ -202,7 +209,8 @@ pub fn choose_tiling(
     }
     let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
     let edge_width = if is_edge_only { width } else { width.min(register) };
-    Tiling { axes, width, rows, edge_width, is_edge_only, is_sub_group: false, form, cost }
+    let is_light = scalar.cost <= LIGHT_SECTION_CYCLES;
+    Tiling { axes, width, rows, edge_width, is_edge_only, is_light, cost, ..scalar }
 }
 
 /// The axis of the lanes, then the lowest other one that has any extent.

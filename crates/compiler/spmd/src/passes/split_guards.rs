@@ -15,7 +15,7 @@ use crate::analysis::address::commutes_with;
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::interval::{Interval, Run, first_run, interval};
-use crate::nested::{Arms, has_collectives, insts_within};
+use crate::nested::{Arms, holds_collective, insts_within};
 use crate::rewrite::Renames;
 
 /// A box of work-items, as `i32` starts and exclusive ends. An end may lie before its start.
@@ -63,7 +63,7 @@ pub fn split_guards(
         ids: section_ids(b.function, body),
         size: insts.len(),
         steps: 0,
-        keeps_sub_groups: has_collectives(b.function, body),
+        keeps_sub_groups: holds_collective(b.function, body),
         inside: insts.into_iter().collect(),
         hoisted: FxHashMap::default(),
         guards: Guards { interior: whole, hull: whole, known: Vec::new() },

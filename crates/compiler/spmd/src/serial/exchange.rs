@@ -53,7 +53,7 @@ fn result(
         }
         Collective::Ballot => {
             let votes = b.and_then(taking_part, values);
-            return to_bits(b, votes);
+            return to_bits(b, votes, Type::I64);
         }
         Collective::Reduce(op, cluster) => {
             let operands = neutral_where_off(b, op, values, taking_part);

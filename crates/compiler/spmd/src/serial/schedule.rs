@@ -149,11 +149,11 @@ impl Scheduler<'_> {
 
 fn lanes_where(b: &mut Builder, compare: Compare, vector: Value, constant: i64) -> Value {
     let lanes = b.compare_with(compare, vector, constant);
-    to_bits(b, lanes)
+    to_bits(b, lanes, Type::I64)
 }
 
 fn lanes_equal_to(b: &mut Builder, vector: Value, scalar: Value) -> Value {
     let scalars = b.splat(scalar, b.ty(vector).lanes());
     let lanes = b.compare(Compare::Eq, vector, scalars);
-    to_bits(b, lanes)
+    to_bits(b, lanes, Type::I64)
 }

@@ -84,6 +84,7 @@ impl Context<'_> {
                 axis: tiling.axes[0],
                 width,
                 is_packed: tiling.form == Form::Packed,
+                may_escape: tiling.is_light,
                 shapes: &self.analyze(b.function, body, (tiling.axes[0], width)).1,
                 effects: self.effects,
                 target: self.job.target,

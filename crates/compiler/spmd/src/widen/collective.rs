@@ -1,6 +1,6 @@
 //! Collectives. The lanes are one whole sub-group in lock step, so each is a register operation.
 
-use heddle_ir::{Binary, Collective, InstData, Op, Unary, Value};
+use heddle_ir::{Binary, Collective, InstData, Op, Type, Unary, Value};
 
 use super::Widener;
 use crate::collective::{admitted, neutral_where_off, reduce, reduce_clusters, scan, to_bits};
@@ -56,7 +56,7 @@ impl Widener<'_, '_> {
     fn ballot(&mut self, vote: Value, members: Value) -> Value {
         let votes = self.vector(vote);
         let votes = self.active_and(votes);
-        let bits = to_bits(&mut self.b, votes);
+        let bits = to_bits(&mut self.b, votes, Type::I64);
         let (bits, members) = match self.is_uniform(members) {
             true => (bits, self.scalars.get(members)),
             false => (self.b.splat(bits, self.setting.width), self.vector(members)),

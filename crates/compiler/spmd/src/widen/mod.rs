@@ -8,6 +8,7 @@
 
 mod collective;
 mod control;
+mod escape;
 mod guess;
 mod lanes;
 mod memory;
@@ -26,6 +27,7 @@ use crate::Remark;
 use crate::analysis::dependence::LANE_PARAM;
 use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
+use crate::collective::to_bits;
 use crate::rewrite::Renames;
 use crate::team::Area;
 use lanes::Derived;
@@ -37,6 +39,8 @@ pub struct Setting<'a> {
     pub width: u32,
     /// Whether the kernel's own vectors are whole, rather than split into components.
     pub is_packed: bool,
+    /// Whether a tile whose addresses have gaps is better run one work-item at a time.
+    pub may_escape: bool,
     pub shapes: &'a Shapes,
     pub effects: &'a Effects,
     pub target: Target,
@@ -88,7 +92,11 @@ pub fn widen(
         let counts = widener.b.splat(count, setting.width);
         widener.b.compare(Compare::SLt, numbers, counts)
     });
-    widener.widen_insts(body);
+    if setting.may_escape && count.is_none() {
+        widener.widen_or_escape(body);
+    } else {
+        widener.widen_insts(body);
+    }
     widener.remarks
 }
 
@@ -244,8 +252,7 @@ impl Widener<'_, '_> {
 
     /// One bit a lane, in an integer of at least 32 bits.
     fn bits_of(&mut self, lanes: Value) -> Value {
-        let bits = self.b.cast(Cast::Bits, lanes, Type::int(self.setting.width));
-        self.b.cast(Cast::ZExt, bits, Type::int(self.setting.width.max(32)))
+        to_bits(&mut self.b, lanes, Type::int(self.setting.width.max(32)))
     }
 
     fn first_set(&mut self, bits: Value) -> Value {
