@@ -57,7 +57,7 @@ impl Estimate {
             spots: Vec::new(),
             size: 0.0,
             accesses: 0.0,
-            is_masked: false,
+            mask: Mask::Full,
             recent: FxHashMap::default(),
         };
         let (own, nested) = walk.block(body, 1.0);
@@ -68,6 +68,15 @@ impl Estimate {
         let carried = params.filter(|&&param| walk.is_in_vector(param)).count() as u32;
         Self { cycles, size: walk.size, accesses: walk.accesses, hottest, carried }
     }
+}
+
+/// Which lanes run a piece of code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mask {
+    Full,
+    /// In most tiles, all or none.
+    MostlyFull,
+    Sparse,
 }
 
 struct Walk<'a> {
@@ -81,7 +90,7 @@ struct Walk<'a> {
     spots: Vec<(f64, Block)>,
     size: f64,
     accesses: f64,
-    is_masked: bool,
+    mask: Mask,
     /// The offset of the latest load and store from each base in this block, to tell which will be combined.
     recent: FxHashMap<(Base, bool), i64>,
 }
@@ -100,7 +109,7 @@ impl Walk<'_> {
                     own += if is_on_data && !is_masked { DATA_BRANCH } else { 1.0 };
                     for (arm, rare) in arms.blocks.into_iter().zip([Hint::Unlikely, Hint::Likely]) {
                         let share = self.share(&arms, arm, rare, is_masked);
-                        let (arm_own, arm_nested) = self.masked(is_masked, arm, weight * share);
+                        let (arm_own, arm_nested) = self.under(arms.condition, arm, weight * share);
                         (own, nested) = (own + share * arm_own, nested + share * arm_nested);
                     }
                 }
@@ -127,12 +136,16 @@ impl Walk<'_> {
         }
     }
 
-    /// [`Self::block`], for a block that some lanes skip if `is_masked`.
-    fn masked(&mut self, is_masked: bool, block: Block, weight: f64) -> (f64, f64) {
-        let outer = (self.is_masked, std::mem::take(&mut self.recent));
-        self.is_masked |= is_masked;
+    /// [`Self::block`], for the lanes in which `condition` holds.
+    fn under(&mut self, condition: Value, block: Block, weight: f64) -> (f64, f64) {
+        let outer = (self.mask, std::mem::take(&mut self.recent));
+        self.mask = self.mask.max(match self.is_nearly_uniform(condition) {
+            true if self.shapes.is_uniform(condition) => Mask::Full,
+            true => Mask::MostlyFull,
+            false => Mask::Sparse,
+        });
         let cycles = self.block(block, weight);
-        (self.is_masked, self.recent) = outer;
+        (self.mask, self.recent) = outer;
         cycles
     }
 
@@ -144,7 +157,7 @@ impl Walk<'_> {
         let imbalance = if has_break { 2.0 * IMBALANCE } else { IMBALANCE };
         let rounds = ROUNDS * if is_masked { 1.0 + imbalance * self.width.log2() } else { 1.0 };
 
-        let (own, nested) = self.masked(is_masked, parts.body, weight * rounds);
+        let (own, nested) = self.under(parts.again, parts.body, weight * rounds);
         let recurrences = parts.params.iter().zip(&parts.next).take(MAX_RECURRENCES);
         let latency = recurrences
             .map(|(&from, &to)| self.longest_path(parts.body, Some((from, to))))
@@ -209,7 +222,9 @@ impl Walk<'_> {
         self.shapes.is_uniform(condition)
             || self.function.producer(condition).is_some_and(|test| match test.op {
                 Op::Compare(_) => test.args.iter().all(|&arg| self.shapes.stride(arg).is_some()),
-                Op::Binary(Binary::Xor) => test.args.iter().all(|&arg| self.is_nearly_uniform(arg)),
+                Op::Binary(Binary::And | Binary::Or | Binary::Xor) => {
+                    test.args.iter().all(|&arg| self.is_nearly_uniform(arg))
+                }
                 _ => false,
             })
     }
@@ -269,7 +284,7 @@ impl Walk<'_> {
             && self.recent.get(&kind).is_some_and(|first| first.abs_diff(offset) < 16);
         let width = self.width;
         // A lane that is off needs a test and a harmless address, or else a slower gather.
-        let guard = match self.is_masked {
+        let guard = match self.mask != Mask::Full {
             true if is_store || ty.bits() < 32 => 4.5,
             true => 1.5,
             false => 0.0,
@@ -284,9 +299,10 @@ impl Walk<'_> {
             Shape::Strided(stride, certainty) => {
                 let test = if certainty == Certainty::Usually { 6.0 } else { 0.0 };
                 let bytes = u64::from(ty.bytes());
+                let may_shuffle = !is_store && !is_private && self.mask != Mask::Sparse;
                 test + match stride.unsigned_abs() {
                     stride if stride == 0 || stride == bytes => 2.0 * registers,
-                    stride if stride <= 4 * bytes && !is_store && !is_private => 6.0 * registers,
+                    stride if stride <= 4 * bytes && may_shuffle => 6.0 * registers,
                     _ => per_lane(2.0),
                 }
             }

@@ -146,20 +146,26 @@ impl Widener<'_, '_> {
         }
         let (period, components) = (stride / element, i64::from(transfer.ty.lanes()));
         let is_dense = if transfer.is_load() { period >= components } else { period == components };
-        let may_run_whole = self.mask.lanes.is_none() && i64::from(width) >= period;
-        if stride % element == 0
+        let can_shuffle = stride % element == 0
             && is_dense
-            && period <= MAX_SHUFFLED_STRIDE
-            && transfer.ty.bytes() < 16
-            && may_run_whole
-        {
-            return self.interleaved(first, period as u32, transfer);
+            && period <= MAX_SHUFFLED_STRIDE.min(width.into())
+            && transfer.ty.bytes() < 16;
+        let shuffled = |this: &mut Self| this.interleaved(first, period as u32, transfer);
+        let apart = |this: &mut Self| this.scattered(Addresses::Strided(first, stride), transfer);
+        let reason = format!("neighbouring work-items are {stride} bytes apart");
+        match self.mask.lanes {
+            None if can_shuffle => shuffled(self),
+            // A guard that could not be solved still lets most tiles through whole.
+            Some(lanes) if can_shuffle && self.is_full_tile => {
+                self.remark_scattered(transfer, &format!("only where some skip it, as {reason}"));
+                let all_on = self.b.reduce(Binary::And, lanes);
+                self.if_else(all_on, Hint::None, shuffled, |this| this.scoped(apart))
+            }
+            _ => {
+                self.remark_scattered(transfer, &reason);
+                apart(self)
+            }
         }
-        self.remark_scattered(
-            transfer,
-            &format!("neighbouring work-items are {stride} bytes apart"),
-        );
-        self.scattered(Addresses::Strided(first, stride), transfer)
     }
 
     fn at_one_address(&mut self, address: Value, transfer: Transfer) -> Values {
