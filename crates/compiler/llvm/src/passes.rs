@@ -77,6 +77,8 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
         "infer-address-spaces",
         "early-cse",
         "simplifycfg",
+        // One store after a branch costs much less than a masked one in each arm.
+        "mldst-motion",
         "gvn<no-pre;no-load-pre>",
         "correlated-propagation",
         COMBINE,

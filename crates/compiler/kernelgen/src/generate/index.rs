@@ -141,7 +141,7 @@ impl Generator {
     fn fold_back(&mut self, a: &Index) -> Index {
         let ty = self.index_ty;
         let (step, size) = (self.number_in(1..=4), self.number_in(1..=a.max + 1));
-        let (expr, max) = match self.random.u8(..6) {
+        let (expr, max) = match self.random.u8(..7) {
             0 | 1 => {
                 let shifted = a.expr.clone().to(Ty::INT) - step.expr.to(Ty::INT);
                 let last = size.expr.to(Ty::INT) - 1;
@@ -151,6 +151,10 @@ impl Generator {
             2 => (&a.expr / size.expr, a.max / size.max),
             3 => (&a.expr % size.expr, size.max - 1),
             4 => ((&a.expr + step.expr) % size.expr, size.max - 1),
+            5 => {
+                let (before, after) = (&step.expr - &a.expr, &a.expr - &step.expr);
+                (a.expr.clone().less(step.expr).choose(before, after), a.max.max(step.max))
+            }
             _ => {
                 let wrapped = &a.expr - &size.expr;
                 (a.expr.clone().less(size.expr).choose(a.expr.clone(), wrapped), a.max)

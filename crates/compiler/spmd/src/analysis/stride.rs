@@ -205,6 +205,7 @@ impl Shapes {
                 Some((stride(0)?, Always))
             }
             Op::Unary(heddle_ir::Unary::Freeze) => Some((stride(0)?, Always)),
+            Op::Unary(heddle_ir::Unary::Abs) => Some((stride(0).filter(|&it| it > 0)?, Usually)),
             Op::Cast(cast @ (Cast::ZExt | Cast::SExt)) => {
                 let certainty = match function.ty(inst.args[0]).bits() {
                     _ if stride(0)? == 0 || self.cannot_wrap(function, inst.args[0], cast) => {
@@ -217,9 +218,10 @@ impl Shapes {
             }
             Op::Select => match (stride(1)?, stride(2)?) {
                 (a, b) if a == b && self.is_uniform(inst.args[0]) => Some((a, Always)),
-                // The arm that follows the id is the interior, and the other is a border's stand-in.
-                (a, b) if (a == 0) != (b == 0) || (a == b && a != 0) => {
-                    Some((if a == 0 { b } else { a }, Usually))
+                // The arm that follows the id is the interior, and the other is a border's stand-in
+                // or its mirror image.
+                (a, b) if (a == 0) != (b == 0) || (a.abs() == b.abs() && a != 0) => {
+                    Some((if takes_first_arm([a, b]) { a } else { b }, Usually))
                 }
                 _ => None,
             },
@@ -280,6 +282,11 @@ impl Shapes {
                     && inst.args.iter().any(|&arg| self.is_uniform(arg))
             })
     }
+}
+
+/// Whether a `Select` between values of these different strides usually takes the first.
+pub fn takes_first_arm([first, second]: [i64; 2]) -> bool {
+    second == 0 || (first != 0 && first > second)
 }
 
 fn is_commutative(op: Binary) -> bool {

@@ -1,6 +1,7 @@
 //! The cost model: every choice between forms that are equally right is made here.
 
 mod estimate;
+mod rows;
 
 use std::collections::BTreeMap;
 
@@ -10,9 +11,9 @@ use heddle_ir::{Binary, Block, Function, Op, Type};
 use crate::analysis::dependence::{Dependence, LANE_AXIS};
 use crate::analysis::stride::Shapes;
 use crate::nested::{holds_collective, insts_within};
-use crate::passes::jam_rows::can_jam;
 use crate::team::Team;
 use estimate::Estimate;
+use rows::{rows_that_cross, rows_that_share};
 
 /// A pure arm with more operations than this is skipped when no lane wants it.
 pub const MAX_UNSKIPPED_OPS: usize = 12;
@@ -202,10 +203,12 @@ pub fn choose_tiling(
         return scalar;
     }
     let axes = axes_from(axis, extents);
-    let rows = rows_to_jam(function, body, dependence, axes, constraints, &estimate);
+    let sharing = rows_that_share(function, body, dependence, axes, constraints, &estimate);
+    let crossing = rows_that_cross(function, body, dependence, axes, constraints, &estimate);
+    let rows = sharing.max(crossing);
     if lowering == Lowering::Best && rows > 1 {
         // The rows now supply the independent work.
-        width = width.min(2 * register);
+        width = width.min(if rows == sharing { 2 * register } else { register });
     }
     let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
     let edge_width = if is_edge_only { width } else { width.min(register) };
@@ -240,37 +243,4 @@ fn typical_bits(function: &Function, body: Block, dependence: &Dependence) -> u3
         .rev()
         .max_by_key(|&(_, votes)| votes)
         .map_or(32, |(bits, _)| bits.next_power_of_two())
-}
-
-/// Rows pay where they share loads, as both operands of a matrix product do.
-fn rows_to_jam(
-    function: &Function,
-    body: Block,
-    dependence: &Dependence,
-    [lanes, rows, _]: [usize; 3],
-    constraints: &Constraints,
-    estimate: &Estimate,
-) -> u32 {
-    let hot = insts_within(function, estimate.hottest);
-    let loads = hot.iter().filter(|&&inst| matches!(function[inst].op, Op::Load(_)));
-    let vectors: Vec<_> = loads
-        .map(|&inst| function[inst].args[0])
-        .filter(|&it| dependence.varies_along(it, lanes))
-        .collect();
-    let shared = vectors.iter().filter(|&&pointer| !dependence.varies_along(pointer, rows)).count();
-    let is_repeated = estimate.hottest != body || shared >= 8;
-    if !is_repeated
-        || shared == 0
-        || !dependence.is_read(rows)
-        || 2 * shared < vectors.len()
-        || !can_jam(function, body, dependence, rows)
-    {
-        return 1;
-    }
-    let fits = |&count: &u32| {
-        count <= constraints.extents[rows]
-            && 2 * count * estimate.carried.max(1) < constraints.target.vector_registers()
-            && estimate.size * f64::from(count) <= MAX_TILE_OPS / 4.0
-    };
-    [4, 2].into_iter().find(fits).unwrap_or(1)
 }

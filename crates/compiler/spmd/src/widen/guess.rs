@@ -7,7 +7,7 @@ use heddle_ir::{Binary, Cast, Compare, InstData, Op, Type, Unary, Value};
 
 use super::Widener;
 use super::lanes::Form;
-use crate::analysis::stride::{Certainty, Shape, keeps_low_bits};
+use crate::analysis::stride::{Certainty, Shape, keeps_low_bits, takes_first_arm};
 
 impl Widener<'_, '_> {
     /// Whether a `Strided` value keeps its stride across the lanes that are on.
@@ -67,7 +67,7 @@ impl Widener<'_, '_> {
         let wanted = if strides[0] == strides[1] {
             self.lane(condition, self.mask.anchor)
         } else {
-            self.b.bool(strides[0] != 0)
+            self.b.bool(takes_first_arm(strides))
         };
         let (conditions, all_wanted) =
             (self.vector(condition), self.b.splat(wanted, self.setting.width));
@@ -84,7 +84,9 @@ impl Widener<'_, '_> {
         let side = inst.args.iter().position(|&arg| self.stride_of(arg) != 0)?;
         let (rising, stride) = (inst.args[side], self.stride_of(inst.args[side]));
         let is_signed = match inst.op {
-            Op::Cast(Cast::SExt) | Op::Binary(SMin | SMax | SDiv | SRem | AShr) => true,
+            Op::Cast(Cast::SExt)
+            | Op::Unary(Unary::Abs)
+            | Op::Binary(SMin | SMax | SDiv | SRem | AShr) => true,
             Op::Binary(Xor) if self.b.function.as_signed(inst.args[1 - side]) == Some(-1) => {
                 return None;
             }
@@ -98,7 +100,14 @@ impl Widener<'_, '_> {
         let at_most = if is_signed { Compare::SLe } else { Compare::ULe };
         let no_wrap =
             self.b.compare(if stride > 0 { at_most } else { at_most.swapped() }, first, last);
-        let Op::Binary(op) = inst.op else { return Some(no_wrap) };
+        let op = match inst.op {
+            Op::Binary(op) => op,
+            Op::Unary(Unary::Abs) => {
+                let is_natural = self.b.compare_with(Compare::SGe, first, 0);
+                return Some(self.b.and_then(no_wrap, is_natural));
+            }
+            _ => return Some(no_wrap),
+        };
 
         let other = self.lane(inst.args[1 - side], self.mask.anchor);
         let b = &mut self.b;
