@@ -3,10 +3,11 @@
 //! The application sends one [`Request`] to a short-lived compiler and reads one [`Response`].
 //! Building a program yields portable code and [`Kernel`] descriptions. Native code is asked for
 //! later, one [`Variant`] of one kernel at a time, and arrives as an [`Image`] whose entry point
-//! takes a [`Launch`].
+//! takes a [`Launch`], or for a GPU as [`Ptx`].
 
 #![forbid(unsafe_code)]
 
+mod gpu;
 mod image;
 mod kernel;
 mod language;
@@ -16,6 +17,7 @@ mod target;
 mod variables;
 mod variant;
 
+pub use gpu::*;
 pub use image::*;
 pub use kernel::*;
 pub use language::*;

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Image, Kernel, Target, Variables, Variant};
+use crate::{Image, Kernel, Ptx, Target, Variables, Variant};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
@@ -25,6 +25,8 @@ pub enum Request {
     Ptx { modules: Vec<Bytes>, kind: ProgramKind },
     /// Generates an [`Image`] for one kernel of an executable's portable code.
     Generate { portable: Bytes, kernel: String, variant: Variant, target: Target },
+    /// The same as [`Ptx`], for a GPU of this compute capability.
+    GeneratePtx { portable: Bytes, kernel: String, variant: Variant, capability: u32 },
 }
 
 pub type Bytes = serde_bytes::ByteBuf;
@@ -57,6 +59,7 @@ pub struct ConsultedFile {
 pub enum Product {
     Program(Program),
     Image(Image),
+    Ptx(Ptx),
     /// The size in bytes of each specialization constant, by its id.
     Constants(BTreeMap<u32, u32>),
 }

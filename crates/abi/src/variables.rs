@@ -17,6 +17,20 @@ pub struct Variables {
     pub addresses: Vec<(u64, u64)>,
 }
 
+impl Variables {
+    /// `block` holds zeros, and kernels will see it at `address`.
+    pub fn write_first_values(&self, block: &mut [u8], address: u64) {
+        for variable in &self.list {
+            block[variable.offset as usize..][..variable.bytes.len()]
+                .copy_from_slice(&variable.bytes);
+        }
+        for &(at, target) in &self.addresses {
+            let word = block[at as usize..].first_chunk_mut().expect("a word is inside the block");
+            *word = u64::from_ne_bytes(*word).wrapping_add(address + target).to_ne_bytes();
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,

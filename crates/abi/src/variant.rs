@@ -11,7 +11,7 @@ pub struct Variant {
     /// In each dimension, the global offset plus the global size is at most [`NARROW_ID_LIMIT`].
     pub narrow_ids: bool,
     pub zero_offset: bool,
-    /// The groups have the size that was enqueued.
+    /// The groups have the size that was enqueued. On a GPU, the grid also ends where the range does.
     pub whole_groups: bool,
     /// No two buffer or image arguments overlap.
     pub disjoint_buffers: bool,

@@ -15,6 +15,7 @@ const LLVM_COMPONENTS: &[&str] = &[
     "irreader",
     "linker",
     "lto",
+    "nvptxcodegen",
     "option",
     "passes",
     "plugins",

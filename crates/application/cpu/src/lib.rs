@@ -7,7 +7,7 @@ mod machine;
 mod mapping;
 mod memory;
 mod pool;
-mod print;
+
 mod services;
 mod settings;
 mod spread;
@@ -122,8 +122,8 @@ impl Device for Cpu {
         let engine = transfer::Engine { workers: &self.workers, cache_bytes };
         match command {
             Command::Launch(launch) => kernel::run(launch, &self.workers)?,
-            Command::Copy { from, to, size } => engine.copy(from, to, *size),
-            Command::Fill { to, size, pattern } => engine.fill(to, *size, pattern.bytes()),
+            Command::Copy { from, to, size } => engine.copy(from, to, *size)?,
+            Command::Fill { to, size, pattern } => engine.fill(to, *size, pattern.bytes())?,
             _ => unreachable!("the runtime runs other commands itself"),
         }
         Ok(())

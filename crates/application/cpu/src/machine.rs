@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use heddle_abi::{MAX_GROUP_ITEMS, MEMORY_ALIGN, Target};
-use heddle_runtime::{Description, uuid_of};
+use heddle_abi::{DEFAULT_SUB_GROUP_SIZE, MAX_GROUP_ITEMS, MEMORY_ALIGN, SUB_GROUP_SIZES, Target};
+use heddle_runtime::{Description, Kind, uuid_of};
 
 use crate::arch;
 use crate::settings::Settings;
@@ -25,6 +25,7 @@ pub(crate) fn describe(settings: &Settings) -> Description {
     let name = field("model name").unwrap_or("CPU");
     let memory_bytes = memory_bytes();
     Description {
+        kind: Kind::Cpu,
         name: name.into(),
         vendor: vendor.into(),
         vendor_id: arch::pci_vendor(vendor),
@@ -37,10 +38,14 @@ pub(crate) fn describe(settings: &Settings) -> Description {
         cache_line_bytes: arch::CACHE_LINE as u32,
         local_bytes: LOCAL_BYTES,
         max_group_items: MAX_GROUP_ITEMS,
+        max_group_sides: [MAX_GROUP_ITEMS; 3],
+        sub_group_size: DEFAULT_SUB_GROUP_SIZE,
+        sub_group_sizes: &SUB_GROUP_SIZES,
+        can_share_memory: true,
         memory_align: MEMORY_ALIGN,
         vector_bytes: settings.target.vector_bytes(),
         has_fma: settings.target >= Target::Avx2,
-        instruction_set: arch::target_name(settings.target),
+        instruction_set: arch::target_name(settings.target).into(),
     }
 }
 

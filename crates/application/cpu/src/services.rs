@@ -7,9 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use heddle_abi::{Launch, SMALL_BUFFER_LIMIT, Service};
-use heddle_runtime::{Fault, now};
-
-use crate::print;
+use heddle_runtime::{Fault, now, print};
 
 /// When an assertion fails in one work-item, it often fails in millions.
 const MAX_REPORTED_ASSERTIONS: u32 = 1024;

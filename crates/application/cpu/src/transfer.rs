@@ -3,7 +3,7 @@
 use std::ptr;
 
 use heddle_abi::GroupRange;
-use heddle_runtime::{Pattern, Place, Region};
+use heddle_runtime::{Error, Pattern, Place, Region, Side, Size, join_rows};
 use smallvec::SmallVec;
 
 use crate::arch::{self, CACHE_LINE};
@@ -15,8 +15,6 @@ const BYTES_PER_NS: f32 = 24.0;
 const ROW_NS: f32 = 4.0;
 /// Threads divide a row at multiples of this many cache lines, or of as many patterns.
 const LINES_PER_CELL: usize = 256;
-
-type Size = [usize; 3];
 
 pub(crate) fn is_brief(size: Size) -> bool {
     estimate_ns(size) <= BRIEF_NS
@@ -32,22 +30,23 @@ pub(crate) struct Engine<'a> {
 }
 
 impl Engine<'_> {
-    pub(crate) fn copy(&self, from: &Region, to: &Region, size: Size) {
-        let mut sides = [Side::of(from), Side::of(to)];
+    pub(crate) fn copy(&self, from: &Region, to: &Region, size: Size) -> Result<(), Error> {
+        let mut sides = [side(from)?, side(to)?];
         let size = join_rows(size, &mut sides);
         let [from, to] = sides;
         if from == to {
-            return;
+            return Ok(());
         }
         let streaming = self.overflows_cache(size, 2);
         self.for_each_row(size, CACHE_LINE, streaming, |at, bytes| {
             // SAFETY: the runtime has checked that both regions hold the box.
             unsafe { copy(from.at(at), to.at(at), bytes, streaming) }
         });
+        Ok(())
     }
 
-    pub(crate) fn fill(&self, to: &Region, size: Size, pattern: &[u8]) {
-        let mut sides = [Side::of(to)];
+    pub(crate) fn fill(&self, to: &Region, size: Size, pattern: &[u8]) -> Result<(), Error> {
+        let mut sides = [side(to)?];
         let whole_patterns = size[0].is_multiple_of(pattern.len());
         let size = if whole_patterns { join_rows(size, &mut sides) } else { size };
         let [to] = sides;
@@ -60,6 +59,7 @@ impl Engine<'_> {
                 unsafe { copy(block.as_ptr(), to.at(at).add(done), bytes, streaming) }
             }
         });
+        Ok(())
     }
 
     /// Bytes that cannot all stay in the cache are better written past it, without being read first.
@@ -101,40 +101,12 @@ impl Engine<'_> {
     }
 }
 
-/// A region, by address.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Side {
-    address: usize,
-    row_pitch: usize,
-    slice_pitch: usize,
-}
-
-impl Side {
-    fn of(region: &Region) -> Self {
-        let base = match &region.place {
-            Place::Memory(memory) => memory.address() as usize,
-            Place::Host(pointer) => pointer.get().expose_provenance(),
-        };
-        let Region { offset, row_pitch, slice_pitch, .. } = *region;
-        Self { address: base.wrapping_add(offset), row_pitch, slice_pitch }
-    }
-
-    fn at(self, [byte, row, slice]: Size) -> *mut u8 {
-        let offset = byte + row * self.row_pitch + slice * self.slice_pitch;
-        ptr::with_exposed_provenance_mut(self.address + offset)
-    }
-}
-
-/// Makes one long row of rows that follow each other on every side, and then likewise of slices.
-fn join_rows(mut size: Size, sides: &mut [Side]) -> Size {
-    for _ in 0..2 {
-        let [bytes, rows, slices] = size;
-        if rows == 1 || sides.iter().all(|side| side.row_pitch == bytes) {
-            size = [bytes * rows, slices, 1];
-            sides.iter_mut().for_each(|side| side.row_pitch = side.slice_pitch);
-        }
-    }
-    size
+fn side(region: &Region) -> Result<Side, Error> {
+    let base = match &region.place {
+        Place::Memory(memory) => memory.host_pointer()?.as_ptr(),
+        Place::Host(pointer) => pointer.get(),
+    };
+    Ok(region.side_at(base.expose_provenance()))
 }
 
 /// Enough copies of `pattern` for a row, or else for a good number of whole cache lines.

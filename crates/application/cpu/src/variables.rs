@@ -18,13 +18,7 @@ pub(crate) fn load(variables: &Variables) -> Option<Box<dyn Allocation>> {
     let block = Block(Mapping::huge(size)?);
     // SAFETY: the mapping is new, writable and at least this long.
     let bytes = unsafe { slice::from_raw_parts_mut(block.0.start(), size) };
-    for variable in &variables.list {
-        bytes[variable.offset as usize..][..variable.bytes.len()].copy_from_slice(&variable.bytes);
-    }
-    for &(at, target) in &variables.addresses {
-        let word = bytes[at as usize..].first_chunk_mut().expect("a word is inside the block");
-        *word = u64::from_ne_bytes(*word).wrapping_add(block.address() + target).to_ne_bytes();
-    }
+    variables.write_first_values(bytes, block.address());
     Some(Box::new(block))
 }
 

@@ -26,6 +26,10 @@ impl Symbol {
     }
 }
 
+/// Is [`heddle_abi::CPU_DRIVER_MARK`].
+#[unsafe(no_mangle)]
+extern "C" fn heddleCpuDriver() {}
+
 macro_rules! unsupported {
     ($name:ident) => {
         #[unsafe(no_mangle)]

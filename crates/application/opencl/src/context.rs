@@ -1,4 +1,4 @@
-//! Contexts. All devices of a context share the memory of its first.
+//! Contexts. The memory objects of one with a GPU move to the device that uses them.
 
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
@@ -72,13 +72,29 @@ impl Context {
         }
     }
 
-    /// The device that holds the context's memory.
+    /// The device that memory objects start on. A GPU gets a copy only of what it uses.
     pub fn home(&self) -> &Device {
-        &self.devices[0]
+        self.devices.iter().find(|device| !device.is_gpu()).unwrap_or(&self.devices[0])
+    }
+
+    pub fn has_gpu(&self) -> bool {
+        self.devices.iter().any(|device| device.is_gpu())
+    }
+
+    pub fn require_only_cpu(&self, feature: &str) -> ClResult<()> {
+        self.devices.iter().try_for_each(|device| device.require_cpu(feature))
+    }
+
+    /// The size of an object that some device can hold.
+    pub fn max_allocation_bytes(&self) -> u64 {
+        self.devices
+            .iter()
+            .map(|device| device.description().max_allocation_bytes)
+            .fold(0, u64::max)
     }
 
     pub fn require_allocatable(&self, size: usize) -> ClResult<()> {
-        let limit = self.home().description().max_allocation_bytes;
+        let limit = self.max_allocation_bytes();
         require!(
             (1..=limit).contains(&(size as u64)),
             CL_INVALID_BUFFER_SIZE,
@@ -132,7 +148,7 @@ fn create_from_type(
     device_type: cl_device_type,
     pfn_notify: Option<Callback<OnError>>,
 ) -> ClResult<Shared<Context>> {
-    Context::new(properties, &[Platform::get().device(device_type)?.handle()], pfn_notify)
+    Context::new(properties, &Platform::get().devices(device_type)?, pfn_notify)
 }
 
 #[cl_entry(clGetContextInfo)]

@@ -1,7 +1,7 @@
 //! The one platform.
 
 use std::iter;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use opencl_sys::*;
 
@@ -13,7 +13,7 @@ pub const NAME: &str = "Heddle";
 pub const PROFILE: &str = "FULL_PROFILE";
 pub const VERSION: &str = concat!("OpenCL 3.1 Heddle ", env!("CARGO_PKG_VERSION"));
 pub const NUMERIC_VERSION: cl_version = make_version(3, 1, 0);
-/// The extensions of the API. A device adds those of its language.
+/// The extensions of the API that every device has.
 pub const EXTENSIONS: &[&str] = &[
     "cl_khr_icd",
     "cl_khr_create_command_queue",
@@ -21,13 +21,12 @@ pub const EXTENSIONS: &[&str] = &[
     "cl_khr_suggested_local_work_size",
     "cl_khr_command_buffer",
     "cl_khr_command_buffer_mutable_dispatch",
-    "cl_ext_buffer_device_address",
-    "cl_intel_unified_shared_memory",
 ];
 
 pub struct Platform {
-    /// Loaders ask about every platform, so the device is found only when someone wants it.
-    device: LazyLock<Result<Shared<Device>, String>>,
+    /// Loaders ask about every platform, so devices are found only when someone wants them.
+    cpu: LazyLock<Result<Shared<Device>, String>>,
+    gpus: OnceLock<Vec<Shared<Device>>>,
 }
 
 impl Kind for Platform {
@@ -45,15 +44,22 @@ impl Platform {
         static PLATFORM: LazyLock<Shared<Platform>> = LazyLock::new(|| {
             let device =
                 || heddle_cpu::device().map(Device::new).map_err(|error| error.to_string());
-            Shared::new(Platform { device: LazyLock::new(device) })
+            Shared::new(Platform { cpu: LazyLock::new(device), gpus: OnceLock::new() })
         });
         &PLATFORM
     }
 
-    /// The device that `device_type` selects.
-    pub fn device(&self, device_type: cl_device_type) -> ClResult<&Shared<Device>> {
-        let ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-        let known = ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    pub fn cpu(&self) -> ClResult<&Shared<Device>> {
+        self.cpu.as_ref().map_err(|reason| refusal!(CL_DEVICE_NOT_FOUND, "{reason}"))
+    }
+
+    /// The devices that `device_type` selects. GPUs come first, and the first device is the default.
+    pub fn devices(&self, device_type: cl_device_type) -> ClResult<Vec<Handle<'_, Device>>> {
+        let known = CL_DEVICE_TYPE_DEFAULT
+            | CL_DEVICE_TYPE_CPU
+            | CL_DEVICE_TYPE_GPU
+            | CL_DEVICE_TYPE_ACCELERATOR
+            | CL_DEVICE_TYPE_CUSTOM;
         // Bindings whose constants are signed extend `CL_DEVICE_TYPE_ALL` to 64 bits.
         let is_all = device_type & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL;
         require!(
@@ -61,12 +67,21 @@ impl Platform {
             CL_INVALID_DEVICE_TYPE,
             "device_type {device_type:#x} is not a set of device types"
         );
+        let (cpu, wants) = (self.cpu()?, |types: cl_device_type| device_type & types != 0);
+        let find_gpus = || heddle_nvidia::devices(cpu.inner).map(Device::new).collect();
+        let gpus = wants(CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU)
+            .then(|| self.gpus.get_or_init(find_gpus));
+        let is_wanted = |(index, device): &(usize, &Shared<Device>)| {
+            wants(device.device_type()) || (*index == 0 && wants(CL_DEVICE_TYPE_DEFAULT))
+        };
+        let all = gpus.into_iter().flatten().chain([cpu]).enumerate();
+        let devices = Vec::from_iter(all.filter(is_wanted).map(|(_, device)| device.handle()));
         require!(
-            device_type & ours != 0,
+            !devices.is_empty(),
             CL_DEVICE_NOT_FOUND,
-            "device_type {device_type:#x} leaves out the CPU, which is the only device"
+            "no device has the device_type {device_type:#x}"
         );
-        self.device.as_ref().map_err(|reason| refusal!(CL_DEVICE_NOT_FOUND, "{reason}"))
+        Ok(devices)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::mem::offset_of;
 
-use heddle_abi::{ArgumentKind, ImageDescriptor, MEMORY_ALIGN};
+use heddle_abi::{ArgumentKind, ImageAccess, ImageDescriptor, MEMORY_ALIGN};
 use smallvec::SmallVec;
 
 use crate::memory::WeakMemory;
-use crate::{Error, Grid, Kernel, Launch, Memory};
+use crate::{Error, Grid, Kernel, Launch, Memory, Use};
 
 /// The bytes of a launch's arguments, as the kernel's description places them.
 pub type ArgumentBlock = SmallVec<[u8; 96]>;
@@ -26,7 +26,7 @@ pub struct Arguments {
 enum Slot {
     Unset,
     Plain,
-    Buffer(WeakMemory),
+    Buffer(WeakMemory, Use),
     /// A bare address, and the memory that it points into if that is known.
     Pointer(Option<WeakMemory>),
     Image {
@@ -66,8 +66,8 @@ impl Arguments {
     }
 
     /// Arguments do not keep their memory alive; launches do.
-    pub fn set_buffer(&mut self, index: usize, memory: Option<&Memory>) {
-        let slot = memory.map_or(Slot::Plain, |memory| Slot::Buffer(memory.downgrade()));
+    pub fn set_buffer(&mut self, index: usize, memory: Option<&Memory>, how: Use) {
+        let slot = memory.map_or(Slot::Plain, |memory| Slot::Buffer(memory.downgrade(), how));
         self.set(index, slot, &memory.map_or(0, Memory::address).to_ne_bytes());
     }
 
@@ -132,29 +132,42 @@ impl Arguments {
     pub fn launch(&self, kernel: &Kernel, grid: &Grid) -> Result<Launch, Error> {
         kernel.check_resources(self.local_bytes(kernel), grid)?;
         let description = kernel.description();
-        let mut block = SmallVec::from_slice(&self.block);
+        let mut block = ArgumentBlock::from_slice(&self.block);
         let mut memories = SmallVec::<[Memory; 4]>::new();
         // The kernel may be handed the address of any memory of the process.
         let mut facts = ArgumentFacts { reach_bytes: usize::MAX, ..ArgumentFacts::default() };
-        let (mut local_bytes, mut unbounded) = (0u64, 0);
+        let (mut local_bytes, mut unbounded, mut roaming) = (0u64, 0, Vec::new());
         for (index, slot) in self.slots.iter().enumerate() {
-            let hold = |weak: &WeakMemory| weak.upgrade().ok_or(Error::ArgumentReleased(index));
+            let argument = &description.arguments[index];
+            let mut put = |word: u64| {
+                block[argument.offset as usize..][..8].copy_from_slice(&word.to_ne_bytes())
+            };
+            // A buffer's place and an image's descriptor both start with the address.
+            let mut hold = |weak: &WeakMemory, how| {
+                let memory = weak.upgrade().ok_or(Error::ArgumentReleased(index))?;
+                if memory.roams() {
+                    put(memory.address_on(kernel.device())?);
+                    roaming.push((memory.clone(), how));
+                }
+                Ok::<_, Error>(memory)
+            };
             match slot {
                 Slot::Unset => return Err(Error::ArgumentNotSet(index)),
                 Slot::Plain => {}
-                Slot::Buffer(memory) => memories.push(hold(memory)?),
+                Slot::Buffer(memory, how) => memories.push(hold(memory, *how)?),
                 Slot::Pointer(within) => match within.as_ref().and_then(WeakMemory::upgrade) {
                     Some(memory) => memories.push(memory),
                     None => unbounded += 1,
                 },
                 Slot::Image { memory, format } => {
-                    memories.push(hold(memory)?);
+                    let is_read =
+                        matches!(argument.kind, ArgumentKind::Image(_, ImageAccess::ReadOnly));
+                    memories.push(hold(memory, if is_read { Use::Read } else { Use::Update })?);
                     facts.constants.push((index as u32, *format));
                 }
                 Slot::Sampler(bits) => facts.constants.push((index as u32, *bits)),
                 Slot::Local(bytes) => {
-                    let at = description.arguments[index].offset as usize;
-                    block[at..at + 8].copy_from_slice(&local_bytes.to_ne_bytes());
+                    put(local_bytes);
                     local_bytes += bytes.next_multiple_of(MEMORY_ALIGN as u64);
                 }
             }
@@ -173,7 +186,9 @@ impl Arguments {
         for memory in &self.indirect {
             memories.extend(memory.upgrade());
         }
-        kernel.launch_with(grid, &facts, block, local_bytes, memories)
+        let mut launch = kernel.launch_with(grid, &facts, block, local_bytes, memories)?;
+        launch.roaming = roaming;
+        Ok(launch)
     }
 }
 
@@ -227,6 +242,7 @@ impl Kernel {
             variables,
             block,
             memories,
+            roaming: Vec::new(),
             is_unpredictable: false,
         })
     }

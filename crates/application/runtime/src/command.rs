@@ -4,9 +4,10 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use heddle_abi::NARROW_ID_LIMIT;
 use smallvec::SmallVec;
 
-use crate::{ArgumentBlock, Device, Error, Memory};
+use crate::{ArgumentBlock, Device, Error, Issued, Memory, Stream, Use};
 
 pub enum Command {
     /// Has only its place in the queue and its wait list.
@@ -34,6 +35,13 @@ pub enum Command {
         memories: Vec<Memory>,
     },
     Batch(Batch),
+    /// Has memory that roams move to the queue's device, or else to the host. Like a host function,
+    /// it comes after all earlier commands have ended.
+    Migrate {
+        memories: Vec<Memory>,
+        to_host: bool,
+        how: Use,
+    },
 }
 
 // SAFETY: only a host function is not `Sync`, and a shared reference cannot call it.
@@ -48,7 +56,7 @@ impl FromIterator<Arc<Command>> for Batch {
     fn from_iter<I: IntoIterator<Item = Arc<Command>>>(commands: I) -> Self {
         let has_work = |command: &Arc<Command>| {
             command.assert_in_bounds();
-            let is_foreign = matches!(**command, Command::Host { .. } | Command::Batch(_));
+            let is_foreign = command.runs_on_host() || matches!(**command, Command::Batch(_));
             assert!(!is_foreign, "a batch holds only a device's work");
             !command.only_orders()
         };
@@ -57,7 +65,7 @@ impl FromIterator<Arc<Command>> for Batch {
 }
 
 /// Runs a command on the calling thread, outside any queue.
-pub fn execute_now(device: &dyn Device, command: Command) -> Result<(), Error> {
+pub fn execute_now(device: &'static dyn Device, command: Command) -> Result<(), Error> {
     command.assert_in_bounds();
     command.execute(device)
 }
@@ -67,27 +75,79 @@ impl Command {
         matches!(self, Self::Nothing | Self::Marker | Self::Barrier)
     }
 
+    pub(crate) fn runs_on_host(&self) -> bool {
+        matches!(self, Self::Host { .. } | Self::Migrate { .. })
+    }
+
     pub(crate) fn is_brief(&self, device: &dyn Device) -> bool {
         match self {
             Self::Nothing | Self::Marker | Self::Barrier => true,
-            Self::Host { .. } | Self::Batch(_) => false,
+            Self::Host { .. } | Self::Batch(_) | Self::Migrate { .. } => false,
             Self::Launch(launch) if launch.is_unpredictable => false,
             Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.is_brief(self),
         }
     }
 
     /// A panic fails the command, so that its queue goes on and its waiters wake.
-    pub(crate) fn execute(self, device: &dyn Device) -> Result<(), Error> {
+    pub(crate) fn execute(self, device: &'static dyn Device) -> Result<(), Error> {
         let run = || match self {
             Self::Nothing | Self::Marker | Self::Barrier => Ok(()),
-            Self::Host { function, memories: _held } => {
+            Self::Host { function, memories } => {
+                claim_whole(&memories, None, Use::Update)?;
                 function();
                 Ok(())
             }
-            Self::Batch(batch) => batch.0.iter().try_for_each(|command| device.execute(command)),
-            Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => device.execute(&self),
+            Self::Migrate { memories, to_host, how } => {
+                claim_whole(&memories, (!to_host).then_some(device), how)
+            }
+            Self::Batch(_) | Self::Copy { .. } | Self::Fill { .. } | Self::Launch(_) => {
+                self.for_each_piece(device, |command| device.execute(command))
+            }
         };
-        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Error::of_panic(&*panic)))
+        without_panic(run)
+    }
+
+    /// For a command that does not run on the host.
+    pub(crate) fn issue(
+        &self,
+        device: &'static dyn Device,
+        stream: &dyn Stream,
+    ) -> Result<Issued, Error> {
+        let mut last = Issued::InFlight;
+        without_panic(|| {
+            self.for_each_piece(device, |command| stream.issue(command).map(|it| last = it))
+        })?;
+        Ok(last)
+    }
+
+    /// Visits the copies, fills and launches, each when its memory is ready on `device`.
+    #[inline]
+    fn for_each_piece(
+        &self,
+        device: &'static dyn Device,
+        mut visit: impl FnMut(&Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut visit = |command: &Self| command.claim(device).and_then(|()| visit(command));
+        match self {
+            Self::Batch(batch) => batch.0.iter().try_for_each(|command| visit(command)),
+            _ if self.only_orders() => Ok(()),
+            _ => visit(self),
+        }
+    }
+
+    #[inline]
+    fn claim(&self, device: &'static dyn Device) -> Result<(), Error> {
+        match self {
+            Self::Copy { from, to, size } => {
+                from.claim(device, *size, false).and_then(|()| to.claim(device, *size, true))
+            }
+            Self::Fill { to, size, .. } => to.claim(device, *size, true),
+            Self::Launch(launch) => launch
+                .roaming
+                .iter()
+                .try_for_each(|(memory, how)| memory.claim(Some(device), 0..memory.size(), *how)),
+            _ => Ok(()),
+        }
     }
 
     /// Devices trust the bounds, so a front end's mistake must stop here.
@@ -99,6 +159,18 @@ impl Command {
         };
         assert!(in_bounds, "a command reaches outside its memory");
     }
+}
+
+fn claim_whole(
+    memories: &[Memory],
+    device: Option<&'static dyn Device>,
+    how: Use,
+) -> Result<(), Error> {
+    memories.iter().try_for_each(|memory| memory.claim(device, 0..memory.size(), how))
+}
+
+fn without_panic(run: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(Error::of_panic(&*panic)))
 }
 
 /// Where a box of bytes lies.
@@ -114,6 +186,27 @@ impl Region {
     /// For a box of one row.
     pub fn linear(place: Place, offset: usize) -> Self {
         Self { place, offset, row_pitch: 0, slice_pitch: 0 }
+    }
+
+    /// A box with gaps claims them too, as one run is much quicker to move than many.
+    #[inline]
+    fn claim(
+        &self,
+        device: &'static dyn Device,
+        size: [usize; 3],
+        is_written: bool,
+    ) -> Result<(), Error> {
+        let Place::Memory(memory) = &self.place else { return Ok(()) };
+        if !memory.roams() || size.contains(&0) {
+            return Ok(());
+        }
+        let bytes = self.offset..self.end(size).expect("the box is in bounds");
+        let how = match is_written {
+            true if bytes.len() == size.iter().product() => Use::Replace,
+            true => Use::Update,
+            false => Use::Read,
+        };
+        memory.claim(Some(device), bytes, how)
     }
 
     fn holds(&self, size: [usize; 3]) -> bool {
@@ -184,6 +277,13 @@ pub struct Grid {
     pub local: Option<[u64; 3]>,
 }
 
+impl Grid {
+    /// What [`Variant::narrow_ids`](heddle_abi::Variant::narrow_ids) says.
+    pub fn has_narrow_ids(&self) -> bool {
+        (0..3).all(|axis| self.offset[axis].saturating_add(self.global[axis]) <= NARROW_ID_LIMIT)
+    }
+}
+
 /// A kernel's native code with a snapshot of its arguments, from [`Arguments`](crate::Arguments).
 pub struct Launch {
     pub(crate) code: Arc<dyn Any + Send + Sync>,
@@ -195,6 +295,7 @@ pub struct Launch {
     pub(crate) variables: u64,
     pub(crate) block: ArgumentBlock,
     pub(crate) memories: SmallVec<[Memory; 4]>,
+    pub(crate) roaming: Vec<(Memory, Use)>,
     /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
     pub is_unpredictable: bool,
 }

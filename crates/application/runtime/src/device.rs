@@ -7,13 +7,18 @@ use std::sync::Arc;
 
 use heddle_abi::Variables;
 
-use crate::{ArgumentFacts, Command, Error, Grid, KernelSource, Task};
+use crate::{ArgumentFacts, Command, Error, Fault, Grid, KernelSource, Task};
 
 /// Devices last as long as the process. All that reaches one has been validated.
 pub trait Device: Send + Sync {
     fn description(&self) -> &Description;
 
     fn allocate(&self, size: usize) -> Result<Box<dyn Allocation>, Error>;
+
+    /// Memory that has one address for the host and for every device.
+    fn allocate_shared(&self, size: usize) -> Result<Box<dyn Allocation>, Error> {
+        self.allocate(size)
+    }
 
     /// Lets kernels reach the application's own memory.
     ///
@@ -32,6 +37,12 @@ pub trait Device: Send + Sync {
 
     /// Returns when a copy, fill or launch is done. Many threads may call this at once.
     fn execute(&self, command: &Command) -> Result<(), Error>;
+
+    /// A new stream, if the device works by itself while the host goes on. A queue then gives its
+    /// commands to that, and not to [`Self::execute`].
+    fn stream(&'static self) -> Option<Box<dyn Stream>> {
+        None
+    }
 
     /// Has one of the device's threads call [`Task::run`] soon.
     fn offer(&self, task: Task);
@@ -53,6 +64,35 @@ pub trait Device: Send + Sync {
     fn runs_sharing(&self, domain: Domain) -> Vec<u32>;
 }
 
+/// Runs copies, fills and launches one after another.
+pub trait Stream: Send + Sync {
+    /// The command's memory lives until a later mark has passed. If the command reads or writes the
+    /// host's memory, that is done when this returns.
+    fn issue(&self, command: &Command) -> Result<Issued, Error>;
+
+    /// A mark that passes when all commands so far have ended.
+    fn mark(&self, is_timed: bool) -> Result<Arc<dyn Mark>, Fault>;
+
+    /// Holds later commands back until a mark of the same device has passed.
+    fn wait_for(&self, mark: &dyn Mark) -> Result<(), Fault>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Issued {
+    InFlight,
+    /// So have all earlier commands.
+    Ended,
+}
+
+pub trait Mark: Any + Send + Sync {
+    /// `None` until the mark has passed, or the device has failed.
+    fn poll(&self) -> Option<Result<(), Fault>>;
+
+    /// For two timed marks that have passed: when `earlier` did, as a reading of
+    /// [`now`](crate::now), and the nanoseconds from then to this one.
+    fn since(&self, earlier: &dyn Mark) -> (u64, u64);
+}
+
 /// What compute units can have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Domain {
@@ -70,8 +110,18 @@ pub fn uuid_of(name: &str) -> [u8; 16] {
     uuid
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// Works in the host's memory.
+    #[default]
+    Cpu,
+    /// Has memory of its own.
+    Gpu,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Description {
+    pub kind: Kind,
     pub name: String,
     pub vendor: String,
     /// The vendor's PCI number.
@@ -87,11 +137,17 @@ pub struct Description {
     /// The most local memory that a work-group may use.
     pub local_bytes: u64,
     pub max_group_items: u64,
+    pub max_group_sides: [u64; 3],
+    /// The size of a sub-group unless a kernel requires one, and those that it may require.
+    pub sub_group_size: u32,
+    pub sub_group_sizes: &'static [u32],
+    /// Whether [`Device::allocate_shared`] works.
+    pub can_share_memory: bool,
     /// What the address of every allocation is a multiple of.
     pub memory_align: usize,
     pub vector_bytes: u32,
     pub has_fma: bool,
-    pub instruction_set: &'static str,
+    pub instruction_set: String,
 }
 
 /// Bytes that a device can reach. Dropping it frees them.
@@ -101,6 +157,11 @@ pub trait Allocation: Send + Sync {
 
     /// The same bytes, if the host can reach them too.
     fn host_pointer(&self) -> Option<NonNull<u8>>;
+
+    /// Whether they are ordinary memory of the host.
+    fn is_on_host(&self) -> bool {
+        true
+    }
 }
 
 /// One kernel on one device, with whatever native code it has so far.

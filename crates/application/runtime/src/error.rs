@@ -50,6 +50,9 @@ pub enum Fault {
     OutOfResources,
     #[error("the work was in flight when the process forked, and stayed with the parent")]
     Forked,
+    /// The device can run nothing more. This is its driver's account.
+    #[error("the GPU has failed, and stays out of use in this process: {0}")]
+    Device(&'static str),
     #[error("a kernel trapped")]
     Trap,
     #[error("an assertion failed in a kernel")]

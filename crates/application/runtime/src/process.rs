@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Once};
+use std::time::Duration;
 use std::{env, fmt, hint, thread};
 
 use rustix::time::{ClockId, clock_gettime};
@@ -28,6 +29,23 @@ pub fn spin_until(limit_ns: u64, done: impl Fn() -> bool) -> bool {
         }
     }
     true
+}
+
+/// Waits for a device that wakes nobody. It spins at first, and then sleeps for a small share of
+/// the time so far, so that neither the core nor much time is lost.
+pub fn poll_until<T>(poll: impl Fn() -> Option<T>) -> T {
+    const SPIN_NS: u64 = 2_000_000;
+    const LONGEST_NAP_NS: u64 = 2_000_000;
+    let start = now();
+    loop {
+        if let Some(outcome) = poll() {
+            return outcome;
+        }
+        match now() - start {
+            ..SPIN_NS => hint::spin_loop(),
+            spent => thread::sleep(Duration::from_nanos((spent / 64).min(LONGEST_NAP_NS))),
+        }
+    }
 }
 
 /// Whether `HEDDLE_LOG` asks for messages.

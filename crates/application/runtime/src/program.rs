@@ -182,6 +182,11 @@ impl Kernel {
         self.on_device().max_group_items()
     }
 
+    pub fn sub_group_size(&self) -> u32 {
+        let usual = self.device().description().sub_group_size;
+        self.description().required_sub_group_size.unwrap_or(usual)
+    }
+
     /// Work-groups run best when their size is a multiple of this.
     pub fn preferred_multiple(&self) -> u64 {
         self.on_device().preferred_multiple()
@@ -217,6 +222,20 @@ pub struct KernelSource {
 impl KernelSource {
     pub fn description(&self) -> &abi::Kernel {
         &self.description
+    }
+
+    pub fn generate_ptx(
+        &self,
+        variant: &abi::Variant,
+        capability: u32,
+    ) -> Result<abi::Ptx, BuildError> {
+        let (portable, kernel) = (Bytes::from(&*self.portable), self.description.name.clone());
+        log(format_args!("kernel {kernel} needs PTX for {variant:?}"));
+        match ask(&Request::GeneratePtx { portable, kernel, variant: variant.clone(), capability })?
+        {
+            (Product::Ptx(ptx), _) => Ok(ptx),
+            _ => Err(wrong_product()),
+        }
     }
 
     pub fn generate(

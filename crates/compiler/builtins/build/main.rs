@@ -128,7 +128,8 @@ fn write_library(units: &[Unit], out: &Path) -> Result<()> {
         for (number, symbols) in fs::read_to_string(unit.listing())?.lines().enumerate() {
             let module = append(&fs::read(unit.folder.join(format!("{number}.bc")))?);
             for symbol in symbols.split(' ') {
-                let earlier = modules.insert(symbol.to_owned(), module);
+                let prefix = if unit.path.starts_with("cl/gpu") { "gpu:" } else { "" };
+                let earlier = modules.insert(format!("{prefix}{symbol}"), module);
                 ensure!(earlier.is_none(), "{} defines {symbol} again", unit.path.display());
             }
         }

@@ -28,6 +28,11 @@ pub fn module_defining(symbol: &str) -> Option<&'static [u8]> {
     Some(bytes(module))
 }
 
+/// The same for the functions that a GPU has in place of those, or besides them.
+pub fn gpu_module_defining(symbol: &str) -> Option<&'static [u8]> {
+    module_defining(&format!("gpu:{symbol}"))
+}
+
 fn bytes(span: Span) -> &'static [u8] {
     let [start, end] = span.map(|offset| u32::from_le_bytes(offset) as usize);
     &DATA[start..end]

@@ -1,9 +1,11 @@
 //! From one kernel of a program to native code.
 
-use heddle_abi::{Failure, Image, Kernel, Target, Variant};
-use heddle_builtins::module_defining;
+use heddle_abi::{Failure, Image, Kernel, Ptx, Target, Variant};
+use heddle_builtins::{gpu_module_defining, module_defining};
 use heddle_ir::{self as ir, FunctionId};
-use heddle_llvm::{self as llvm, Context, Machine, Module, Prepared, Specialization};
+use heddle_llvm::{
+    self as llvm, Context, GpuSpecialization, Machine, Module, Prepared, Specialization,
+};
 use heddle_spmd::{Job, Lowered};
 
 use crate::error::{Error, FailAs};
@@ -131,6 +133,11 @@ impl<'a> Generation<'a> {
         llvm::prepare_vectors(&native, self.0.target);
         Ok(native)
     }
+}
+
+pub fn generate_ptx(kernel: GpuSpecialization) -> Result<Ptx, Error> {
+    llvm::generate_ptx(kernel, [gpu_module_defining, module_defining])
+        .fail_as(Failure::InvalidProgram)
 }
 
 fn import(module: &Module, name: &str) -> Result<(ir::Module, FunctionId), Error> {

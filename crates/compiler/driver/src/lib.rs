@@ -15,12 +15,13 @@ mod ptx;
 mod spirv;
 
 pub use error::Error;
-pub use generate::{Generation, Scalar};
+pub use generate::{Generation, Scalar, generate_ptx};
 pub use program::{Report, Source, compile, from_ir, link};
 pub use ptx::from_ptx;
 pub use spirv::compile_spirv;
 
 use heddle_abi::{Product, Request, Response};
+use heddle_llvm::GpuSpecialization;
 
 pub fn respond(request: &Request) -> Response {
     let mut report = Report::default();
@@ -41,6 +42,10 @@ pub fn respond(request: &Request) -> Response {
         Request::Ptx { modules, kind } => ptx::from_texts(modules, *kind).map(Product::Program),
         Request::Generate { portable, kernel, variant, target } => {
             Generation::new(portable, kernel, variant, *target).image().map(Product::Image)
+        }
+        Request::GeneratePtx { portable, kernel, variant, capability } => {
+            generate_ptx(GpuSpecialization { portable, kernel, variant, capability: *capability })
+                .map(Product::Ptx)
         }
     };
     let Report { mut log, consulted, read_clock } = report;

@@ -54,6 +54,10 @@ pub struct CompileOptions {
 }
 
 impl CompileOptions {
+    pub fn has_exact_roots(&self) -> bool {
+        self.for_clang.iter().any(|word| word == "-cl-fp32-correctly-rounded-divide-sqrt")
+    }
+
     pub fn parse(words: &[String]) -> Result<Self, Error> {
         let mut options = Self::default();
         let mut version = "CL1.2";

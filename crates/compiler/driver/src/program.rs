@@ -87,6 +87,9 @@ pub fn compile(
     if options.flush_denormals {
         llvm::allow_flushing_denormals(&module);
     }
+    if options.has_exact_roots() {
+        llvm::require_exact_roots(&module);
+    }
     finish(&mut module, kind)
 }
 
@@ -124,6 +127,8 @@ pub fn from_ir(programs: &[ir::Program], kind: ProgramKind) -> Result<Program, E
         ir::verify(&program.module).fail_as(Failure::InvalidProgram)?;
         llvm::emit_portable(program, &module).fail_as(Failure::InvalidProgram)?;
         module.verify().fail_as(Failure::InvalidProgram)?;
+        // Their divisions are exact as well, since only Clang says which need not be.
+        llvm::require_exact_roots(&module);
         // Linking drops the variables that no code uses, though the host may ask for them.
         match &mut linked {
             None => linked = Some(module),

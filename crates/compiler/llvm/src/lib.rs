@@ -18,12 +18,14 @@ pub use context::Context;
 pub use emit::{EmitError, emit, emit_portable, prepare_vectors};
 pub use error::Error;
 pub use import::{ImportError, import};
-pub use kernel::{Prepared, Specialization, prepare_kernel, prepare_routine};
+pub use kernel::{
+    GpuSpecialization, Prepared, Specialization, generate_ptx, prepare_kernel, prepare_routine,
+};
 pub use machine::Machine;
 pub use module::Module;
 pub use passes::{optimize_scalar_loops, optimize_vector_code};
 pub use process::on_fatal_error;
 pub use program::{
     Library, allow_flushing_denormals, describe_kernels, keep_inline_definitions, number_functions,
-    place_variables, undefined_symbols,
+    place_variables, require_exact_roots, undefined_symbols,
 };

@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use heddle_abi::{self as abi, GroupRange, Span};
-use heddle_runtime::{Error, Launch, now};
+use heddle_runtime::{Error, Launch, Part, UnevenCode, now, print};
 
 use super::code::Code;
-use super::parts::{Part, UnevenCode};
+
 use super::workspace;
 use crate::arch::KernelCall;
 use crate::grid::Tiling;
-use crate::print;
+
 use crate::services::{self, Record};
 use crate::spread::{BRIEF_NS, Workers};
 
@@ -33,12 +33,9 @@ pub(crate) fn run(launch: &Launch, workers: &Workers) -> Result<(), Error> {
     if let Some(code) = launch.code().downcast_ref() {
         return run_part(launch, code, Part::whole(global, local), workers);
     }
-    let UnevenCode { whole, partial } =
+    let uneven: &UnevenCode<Code> =
         launch.code().downcast_ref().expect("a launch runs on the device that prepared it");
-    Part::all(global, local).try_for_each(|part| {
-        let code = whole.as_ref().filter(|_| part.local_size == local).unwrap_or(partial);
-        run_part(launch, code, part, workers)
-    })
+    uneven.parts(global, local).try_for_each(|(part, code)| run_part(launch, code, part, workers))
 }
 
 fn run_part(launch: &Launch, code: &Code, part: Part, workers: &Workers) -> Result<(), Error> {

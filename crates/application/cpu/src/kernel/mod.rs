@@ -4,19 +4,19 @@ mod code;
 mod contention;
 mod launch;
 mod local_size;
-mod parts;
-mod variants;
+
 mod workspace;
 
 use std::sync::Arc;
 
-use heddle_abi::{Extent, MAX_GROUP_ITEMS, NARROW_ID_LIMIT, SMALL_BUFFER_LIMIT, Variant};
-use heddle_runtime::{ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared};
+use heddle_abi::{Extent, MAX_GROUP_ITEMS, SMALL_BUFFER_LIMIT, Variant};
+use heddle_runtime::{
+    ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared, UnevenCode, Variants,
+};
 
 use self::code::Code;
 pub(crate) use self::launch::{is_brief, run};
-use self::parts::{Part, UnevenCode};
-use self::variants::Variants;
+
 use crate::settings::Settings;
 
 /// The most scratch memory that a launch may need on each thread.
@@ -32,15 +32,14 @@ pub(crate) struct CpuKernel {
 
 impl CpuKernel {
     pub(crate) fn new(source: KernelSource, settings: Settings) -> Self {
-        Self { source, settings, variants: Variants::new() }
+        Self { source, settings, variants: Variants::default() }
     }
 
     /// All that holds for this launch.
     fn exact_variant(&self, grid: &Grid, local: [u64; 3], facts: &ArgumentFacts) -> Variant {
-        let last_id = |axis: usize| grid.offset[axis].saturating_add(grid.global[axis]);
         Variant {
             local_size: Some(local.map(|size| size as u32)),
-            narrow_ids: (0..3).all(|axis| last_id(axis) <= NARROW_ID_LIMIT),
+            narrow_ids: grid.has_narrow_ids(),
             zero_offset: grid.offset == [0; 3],
             whole_groups: true,
             disjoint_buffers: facts.disjoint,
@@ -120,10 +119,7 @@ impl DeviceKernel for CpuKernel {
         if (0..3).all(|axis| grid.global[axis].is_multiple_of(local[axis])) {
             return Ok(Prepared { code: self.code_for(&exact, items)?, local });
         }
-        let has_whole = Part::whole(grid.global, local).items() > 0;
-        let whole = has_whole.then(|| self.code_for(&exact, items)).transpose()?;
-        let loose = Variant { local_size: None, zero_offset: false, whole_groups: false, ..exact };
-        let partial = self.code_for(&loose, items)?;
-        Ok(Prepared { code: Arc::new(UnevenCode { whole, partial }), local })
+        let code = UnevenCode::new(grid.global, local, exact, |it| self.code_for(it, items))?;
+        Ok(Prepared { code: Arc::new(code), local })
     }
 }

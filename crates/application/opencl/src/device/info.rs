@@ -1,6 +1,6 @@
 //! What a device says of itself.
 
-use heddle_abi::{LANGUAGE_EXTENSIONS, SUB_GROUP_SIZES};
+use heddle_abi::LANGUAGE_EXTENSIONS;
 use opencl_sys::*;
 
 use super::{Device, spirv};
@@ -27,10 +27,15 @@ const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 /// Loads and stores, sums, and minima and maxima: first in global and then in local memory.
 const ALL_FLOAT_ATOMICS: cl_bitfield = 0b111 | 0b111 << 16;
 
-fn extensions() -> Vec<&'static str> {
+/// These rest on one address space for the host and the device.
+const CPU_EXTENSIONS: [&str; 2] =
+    ["cl_ext_buffer_device_address", "cl_intel_unified_shared_memory"];
+
+fn extensions(device: &Device) -> Vec<&'static str> {
     let language = LANGUAGE_EXTENSIONS.iter().filter(|name| !name.starts_with(FEATURE_PREFIX));
     let api = platform::EXTENSIONS.iter().chain(&["cl_khr_image2d_from_buffer"]);
-    api.chain(spirv::EXTENSIONS).chain(language).copied().collect()
+    let own = CPU_EXTENSIONS.iter().filter(|_| !device.is_gpu());
+    api.chain(own).chain(spirv::EXTENSIONS).chain(language).copied().collect()
 }
 
 fn features() -> impl Iterator<Item = &'static str> {
@@ -58,7 +63,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
     let facts = device.description();
     match param_name {
         // Identity.
-        CL_DEVICE_TYPE => out.put(CL_DEVICE_TYPE_CPU),
+        CL_DEVICE_TYPE => out.put(device.device_type()),
         CL_DEVICE_NAME => out.put_text(&facts.name),
         CL_DEVICE_VENDOR => out.put_text(&facts.vendor),
         CL_DEVICE_VENDOR_ID => out.put(facts.vendor_id),
@@ -86,7 +91,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
             out.put(device.parent.as_ref().map_or(std::ptr::null_mut(), Shared::raw))
         }
         CL_DEVICE_PARTITION_TYPE => out.put_slice(&device.partition),
-        CL_DEVICE_PARTITION_MAX_SUB_DEVICES if facts.compute_units == 1 => out.put(0_u32),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES if !device.is_divisible() => out.put(0_u32),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES => out.put(facts.compute_units),
         CL_DEVICE_PARTITION_PROPERTIES => out.put_slice(&device.schemes()),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN => out.put(device.affinity_domains()),
@@ -98,8 +103,10 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
             out.put_slice(&[(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)].map(entry).concat())
         }
         CL_DEVICE_OPENCL_C_FEATURES => out.put_slice(&versioned(features(), make_version(3, 0, 0))),
-        CL_DEVICE_EXTENSIONS => out.put_text(extensions().join(" ")),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => out.put_slice(&versioned_extensions(extensions())),
+        CL_DEVICE_EXTENSIONS => out.put_text(extensions(&device).join(" ")),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => {
+            out.put_slice(&versioned_extensions(extensions(&device)))
+        }
         CL_DEVICE_SINGLE_FP_CONFIG => out.put(FLOATING_POINT | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => out.put(FLOATING_POINT),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => out.put(atomic_capabilities()),
@@ -138,16 +145,23 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         CL_DEVICE_MAX_COMPUTE_UNITS => out.put(facts.compute_units),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => out.put(facts.clock_mhz),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => out.put(3_u32),
-        CL_DEVICE_MAX_WORK_ITEM_SIZES => out.put_slice(&[facts.max_group_items as usize; 3]),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => {
+            out.put_slice(&facts.max_group_sides.map(|side| side as usize))
+        }
         CL_DEVICE_MAX_WORK_GROUP_SIZE => out.put(facts.max_group_items as usize),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
             out.put(facts.vector_bytes as usize / size_of::<f32>())
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => out.put_bool(true),
-        CL_DEVICE_SUB_GROUP_SIZES_INTEL => out.put_slice(&SUB_GROUP_SIZES.map(|n| n as usize)),
-        CL_DEVICE_MAX_NUM_SUB_GROUPS => out.put(facts.max_group_items as u32 / SUB_GROUP_SIZES[0]),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => {
+            out.put_slice(&Vec::from_iter(facts.sub_group_sizes.iter().map(|&n| n as usize)))
+        }
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => {
+            out.put(facts.max_group_items as u32 / facts.sub_group_sizes[0])
+        }
         // A sub-group that spins on memory gives way to the others of its work-group.
         CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => out.put_bool(true),
+        CL_DEVICE_EXECUTION_CAPABILITIES if device.is_gpu() => out.put(CL_EXEC_KERNEL),
         CL_DEVICE_EXECUTION_CAPABILITIES => out.put(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => out.put(queue::SUPPORTED_PROPERTIES),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => out.put(1_usize),
@@ -160,7 +174,7 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
         // Memory.
         CL_DEVICE_ADDRESS_BITS => out.put(usize::BITS),
         CL_DEVICE_ENDIAN_LITTLE => out.put_bool(cfg!(target_endian = "little")),
-        CL_DEVICE_HOST_UNIFIED_MEMORY => out.put_bool(true),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => out.put_bool(!device.is_gpu()),
         CL_DEVICE_ERROR_CORRECTION_SUPPORT => out.put_bool(false),
         CL_DEVICE_GLOBAL_MEM_SIZE => out.put(facts.memory_bytes),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => out.put(facts.max_allocation_bytes),
@@ -175,15 +189,15 @@ fn info(device: Handle<Device>, param_name: cl_device_info, out: InfoOut) -> ClR
             out.put(facts.max_allocation_bytes.min(256 << 20) as usize)
         }
         CL_DEVICE_MAX_CONSTANT_ARGS => out.put(64_u32),
-        CL_DEVICE_LOCAL_MEM_TYPE => out.put(CL_GLOBAL),
+        CL_DEVICE_LOCAL_MEM_TYPE => out.put(if device.is_gpu() { CL_LOCAL } else { CL_GLOBAL }),
         CL_DEVICE_LOCAL_MEM_SIZE => out.put(facts.local_bytes),
         // Zero stands for the natural alignment.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => out.put(0_u32),
-        CL_DEVICE_SVM_CAPABILITIES => out.put(svm::CAPABILITIES),
+        CL_DEVICE_SVM_CAPABILITIES => out.put(svm::capabilities(&device)),
         CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL..=CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => {
-            out.put(usm::CAPABILITIES)
+            out.put(if device.is_gpu() { 0 } else { usm::CAPABILITIES })
         }
 
         // Command buffers.

@@ -45,6 +45,21 @@ impl Device {
     pub fn description(&self) -> &'static runtime::Description {
         self.inner.description()
     }
+
+    /// Whether it has memory of its own, and so none of the features that rest on sharing the host's.
+    pub fn is_gpu(&self) -> bool {
+        self.description().kind == runtime::Kind::Gpu
+    }
+
+    pub fn device_type(&self) -> cl_device_type {
+        if self.is_gpu() { CL_DEVICE_TYPE_GPU } else { CL_DEVICE_TYPE_CPU }
+    }
+
+    /// `feature` is one that only the CPU has.
+    pub fn require_cpu(&self, feature: &str) -> ClResult<()> {
+        require!(!self.is_gpu(), CL_INVALID_OPERATION, "a GPU does not support {feature}");
+        Ok(())
+    }
 }
 
 /// The devices of a context or a program. There is at least one, and none comes twice.
@@ -91,8 +106,8 @@ fn list(
     devices: ListOut<cl_device_id>,
 ) -> ClResult<()> {
     devices.require_wanted()?;
-    match Platform::get().device(device_type) {
-        Ok(device) => devices.put(iter::once(device.raw())),
+    match Platform::get().devices(device_type) {
+        Ok(found) => devices.put(found.into_iter().map(|device| device.raw())),
         Err(refusal) => {
             // Many programs look at the count and not at the error.
             devices.put(iter::empty());

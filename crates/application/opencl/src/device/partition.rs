@@ -48,9 +48,13 @@ impl FromC for Scheme<'_> {
 }
 
 impl Device {
+    pub(super) fn is_divisible(&self) -> bool {
+        !self.is_gpu() && self.description().compute_units > 1
+    }
+
     /// The answer to `CL_DEVICE_PARTITION_PROPERTIES`.
     pub(super) fn schemes(&self) -> Vec<cl_device_partition_property> {
-        if self.description().compute_units == 1 {
+        if !self.is_divisible() {
             return vec![0];
         }
         let mut schemes = vec![CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS];

@@ -54,7 +54,7 @@ fn with_own_pixels(
     host_ptr: &HostMut,
 ) -> ClResult<Memory> {
     let layout = if flags.has(CL_MEM_USE_HOST_PTR) { given } else { given.packed() };
-    let (bytes, limit) = (layout.bytes(), context.home().description().max_allocation_bytes);
+    let (bytes, limit) = (layout.bytes(), context.max_allocation_bytes());
     require!(
         bytes as u64 <= limit,
         CL_MEM_OBJECT_ALLOCATION_FAILURE,

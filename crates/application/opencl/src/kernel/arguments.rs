@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use heddle_abi::{ArgumentKind, ImageAccess, ImageDescriptor, ImageShape};
-use heddle_runtime::Arguments;
+use heddle_runtime::{Arguments, Use};
 use opencl_sys::*;
 
 use super::Kernel;
@@ -65,7 +65,10 @@ fn set(
             let buffer = object::<Memory>(kernel, size, &value)?;
             let is_image = buffer.is_some_and(|buffer| buffer.image.is_some());
             require!(!is_image, CL_INVALID_MEM_OBJECT, "arg_value is an image, not a buffer");
-            arguments.set_buffer(index, buffer.map(|buffer| &buffer.storage));
+            let is_written = kind == ArgumentKind::GlobalPointer
+                && buffer.is_some_and(|it| it.flags.kernel_writes());
+            let how = if is_written { Use::Update } else { Use::Read };
+            arguments.set_buffer(index, buffer.map(|buffer| &buffer.storage), how);
         }
         ArgumentKind::Image(shape, access) => {
             let Some(image) = object::<Memory>(kernel, size, &value)? else {

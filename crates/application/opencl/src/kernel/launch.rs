@@ -118,9 +118,8 @@ pub fn command(
 /// A local size with the number of sub-groups that the kernel requires, if it does.
 #[inline]
 fn sub_groups_in_a_row(kernel: &runtime::Kernel) -> Option<[u64; 3]> {
-    let description = kernel.description();
-    let count = u64::from(description.required_sub_groups?);
-    Some([count * u64::from(description.sub_group_size()), 1, 1])
+    let count = u64::from(kernel.description().required_sub_groups?);
+    Some([count * u64::from(kernel.sub_group_size()), 1, 1])
 }
 
 #[inline]
@@ -159,11 +158,11 @@ fn check_group(
             "local_work_size is {local:?}, but the kernel requires {required:?}"
         );
     }
-    let longest = queue.device.description().max_group_items;
+    let longest = queue.device.description().max_group_sides;
     require!(
-        local.iter().all(|&side| side <= longest),
+        (0..3).all(|side| local[side] <= longest[side]),
         CL_INVALID_WORK_ITEM_SIZE,
-        "local_work_size {local:?} has a side longer than {longest}"
+        "local_work_size {local:?} has a side longer than in {longest:?}"
     );
     let (items, limit) = (local.iter().product::<u64>(), kernel.max_group_items());
     require!(
@@ -173,7 +172,7 @@ fn check_group(
     );
     if let Some(count) = kernel.description().required_sub_groups {
         require!(
-            items.div_ceil(kernel.description().sub_group_size().into()) == u64::from(count),
+            items.div_ceil(kernel.sub_group_size().into()) == u64::from(count),
             CL_INVALID_WORK_GROUP_SIZE,
             "local_work_size {local:?} does not have the {count} sub-groups that the kernel requires"
         );

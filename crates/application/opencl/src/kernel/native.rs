@@ -37,6 +37,7 @@ fn enqueue_native(
     args_mem_loc: List<*const c_void>,
     events: Events,
 ) -> ClResult<()> {
+    command_queue.device.require_cpu("native kernels")?;
     require!(
         args.is_null() == (cb_args == 0),
         CL_INVALID_VALUE,

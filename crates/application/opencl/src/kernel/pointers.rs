@@ -54,6 +54,7 @@ impl Pointer {
             "argument {arg_index} is not a pointer to global or constant memory"
         );
         let within = kernel.program.context.allocations.around(address);
+
         Ok(Self { index: arg_index as usize, address, within })
     }
 
@@ -98,6 +99,9 @@ pub fn indirect_buffers(
     require!(is_whole, CL_INVALID_VALUE, "param_value_size cannot be {size} for {name:#x}");
     // SAFETY: `param_value_size` is its size.
     let bytes = if size == 0 { &[] } else { unsafe { value.bytes(size) }? };
+    if name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && bytes.iter().any(|&byte| byte != 0) {
+        kernel.program.context.require_only_cpu("fine-grained system sharing")?;
+    }
     let allocations = &kernel.program.context.allocations;
     let addresses = bytes.as_chunks().0.iter().map(|&address| u64::from_ne_bytes(address));
     let buffers = addresses.filter_map(|address| allocations.around(address));

@@ -1,4 +1,4 @@
-//! How a kernel's work-groups divide into sub-groups. The kernel alone decides their size.
+//! How a kernel's work-groups divide into sub-groups.  The launch has no say in their size.
 
 use opencl_sys::*;
 
@@ -19,7 +19,7 @@ fn info(
 ) -> ClResult<()> {
     let build = kernel.queried_on(device)?;
     let description = build.description();
-    let size = description.sub_group_size() as usize;
+    let size = build.sub_group_size() as usize;
     let max_items = build.max_group_items() as usize;
     // The product of the input's sizes, of which there may be up to `most`.
     let input = |most: usize| {

@@ -9,10 +9,11 @@ pub mod transfer;
 use std::ptr::{self, NonNull};
 use std::sync::Mutex;
 
-use heddle_runtime::{self as runtime, Command};
+use heddle_runtime::{self as runtime, Command, Use};
 use opencl_sys::*;
 
 use self::flags::Flags;
+use self::map::Mapping;
 use self::rect::Rect;
 use self::transfer::Side;
 use crate::context::Context;
@@ -20,6 +21,7 @@ use crate::edge::*;
 use crate::enqueue::Events;
 use crate::image::layout::Layout;
 use crate::lock;
+use crate::platform::Platform;
 use crate::pointer::{self, Listing};
 use crate::queue::Queue;
 
@@ -36,8 +38,7 @@ pub struct Memory {
     pub image: Option<Layout>,
     has_device_address: bool,
     properties_as_given: Box<[cl_mem_properties]>,
-    /// The address that each open mapping was given.
-    mappings: Mutex<Vec<usize>>,
+    mappings: Mutex<Vec<Mapping>>,
 }
 
 impl Kind for Memory {
@@ -62,21 +63,24 @@ impl Memory {
         host_ptr: &HostMut,
     ) -> ClResult<Self> {
         flags.check_host_pointer(host_ptr)?;
-        let device = context.home().inner;
-        let storage = if flags.has(CL_MEM_USE_HOST_PTR) {
-            let address = host_ptr.number();
+        let (home, cpu) = (context.home().inner, Platform::get().cpu()?.inner);
+        let address = host_ptr.number();
+        let (storage, device) = if !flags.has(CL_MEM_USE_HOST_PTR) {
+            (runtime::Memory::allocate(home, size)?, Some(home))
+        } else if let Some(shared) = context.allocations.shared_around(address) {
             require!(
-                context
-                    .allocations
-                    .shared_around(address)
-                    .is_none_or(|it| pointer::fits(&it, address, size)),
+                pointer::fits(&shared, address, size),
                 CL_INVALID_BUFFER_SIZE,
                 "{size} bytes from host_ptr pass the end of its allocation"
             );
-            // SAFETY: the application lends these bytes until the object is destroyed.
-            unsafe { runtime::Memory::from_host(device, host_ptr.address()?, size) }?
+            (shared.view((address - shared.address()) as usize, size), None)
         } else {
-            runtime::Memory::allocate(device, size)?
+            // SAFETY: the application lends these bytes until the object is destroyed.
+            (unsafe { runtime::Memory::from_host(cpu, host_ptr.address()?, size) }?, Some(cpu))
+        };
+        let storage = match device.filter(|_| context.has_gpu()) {
+            Some(device) => storage.roaming(device, cpu, flags.has(CL_MEM_USE_HOST_PTR)),
+            None => storage,
         };
         Ok(Self::over(storage, context.share(), flags))
     }
@@ -115,6 +119,9 @@ impl Memory {
                 "properties cannot have {name:#x} as {value:#x}"
             );
             self.has_device_address = value == 1;
+        }
+        if self.has_device_address {
+            self.context.require_only_cpu("cl_ext_buffer_device_address")?;
         }
         // The application's own memory may be part of something larger.
         if self.has_device_address && !self.flags.has(CL_MEM_USE_HOST_PTR) {
@@ -175,8 +182,7 @@ impl Memory {
 
     /// Where the host finds the bytes.
     pub fn host_address(&self) -> ClResult<NonNull<u8>> {
-        let address = self.storage.host_pointer();
-        address.ok_or_else(|| refusal!(CL_MAP_FAILURE, "the host cannot reach the object's memory"))
+        self.storage.host_pointer().map_err(|error| refusal!(CL_MAP_FAILURE, "{error}"))
     }
 }
 
@@ -225,7 +231,6 @@ fn on_destroy(memobj: Handle<Memory>, pfn_notify: Callback<OnObject>) -> ClResul
     Ok(())
 }
 
-/// The host and the device share their memory, so a migration only keeps its place in the queue.
 #[cl_entry(clEnqueueMigrateMemObjects)]
 fn migrate(
     command_queue: Handle<Queue>,
@@ -238,5 +243,15 @@ fn migrate(
         command_queue.context.require_same(&object.context, "an object of mem_objects")?;
     }
     flags::check_migration_flags(flags)?;
-    events.enqueue(command_queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, Command::Nothing)
+    let memories = mem_objects.iter().map(|object| object.storage.clone());
+    let how =
+        if flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED == 0 { Use::Read } else { Use::Replace };
+    let command = migration(memories, flags & CL_MIGRATE_MEM_OBJECT_HOST != 0, how);
+    events.enqueue(command_queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, command)
+}
+
+/// For memory that stays where it is, the command only keeps its place in the queue.
+fn migration(memories: impl Iterator<Item = runtime::Memory>, to_host: bool, how: Use) -> Command {
+    let memories = Vec::from_iter(memories.filter(runtime::Memory::roams));
+    if memories.is_empty() { Command::Nothing } else { Command::Migrate { memories, to_host, how } }
 }

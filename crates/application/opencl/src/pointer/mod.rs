@@ -1,8 +1,8 @@
 //! Memory that the application knows by its address: SVM, USM, and buffers with a device address.
 //!
-//! The host and the devices share one coherent address space, so any address works anywhere. The
-//! allocations are listed so that their extent is known: commands can then be checked against it,
-//! and native code may assume as much as it does of buffers.
+//! An allocation has one address for the host and all devices of its context. The allocations are
+//! listed so that their extent is known: commands can then be checked against it, and native code
+//! may assume as much as it does of buffers.
 
 pub mod svm;
 pub mod transfer;
@@ -83,7 +83,14 @@ fn allocate(
         "alignment {alignment} is not a power of two up to {largest}"
     );
     context.require_allocatable(size)?;
-    let storage = runtime::Memory::allocate(context.home().inner, size)
+    require!(
+        context.devices.iter().all(|device| device.description().can_share_memory),
+        CL_INVALID_OPERATION,
+        "a device of context has no shared virtual memory"
+    );
+    let device =
+        context.devices.iter().find(|device| device.is_gpu()).map_or(context.home(), |gpu| gpu);
+    let storage = runtime::Memory::allocate_shared(device.inner, size)
         .map_err(|error| refusal!(CL_OUT_OF_RESOURCES, "{error}"))?;
     list(context, &storage, maker);
     Ok(std::ptr::with_exposed_provenance_mut(storage.address() as usize))

@@ -1,4 +1,4 @@
-//! Shared virtual memory. Every allocation is fine-grained, so mapping one does nothing.
+//! Shared virtual memory. The host can always reach an allocation, so mapping one moves nothing.
 
 use std::ffi::c_void;
 
@@ -7,16 +7,22 @@ use opencl_sys::*;
 
 use super::{Maker, allocate, fits, transfer};
 use crate::context::Context;
+use crate::device::Device;
 use crate::edge::*;
 use crate::enqueue::Events;
 use crate::memory::flags::{self, Flags};
 use crate::memory::transfer::Pattern;
 use crate::queue::Queue;
 
-pub const CAPABILITIES: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
-    | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
-    | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
-    | CL_DEVICE_SVM_ATOMICS;
+pub fn capabilities(device: &Device) -> cl_device_svm_capabilities {
+    let fine =
+        CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+    match (device.description().can_share_memory, device.is_gpu()) {
+        (false, _) => 0,
+        (true, true) => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+        (true, false) => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | fine,
+    }
+}
 
 /// A count and an array of addresses.
 pub struct Pointers(Vec<u64>);
@@ -45,7 +51,7 @@ pub unsafe extern "C" fn clSVMAlloc(
     call.pointer(Out::default(), || {
         // SAFETY: as above.
         let context = unsafe { Handle::from_c(context, "context") }?;
-        check_flags(flags)?;
+        check_flags(&context, flags)?;
         allocate(context, Maker::Svm, size, alignment)
     })
 }
@@ -63,13 +69,16 @@ pub unsafe extern "C" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void
     });
 }
 
-fn check_flags(bits: cl_svm_mem_flags) -> ClResult<()> {
+fn check_flags(context: &Context, bits: cl_svm_mem_flags) -> ClResult<()> {
     let sharing = bits & !flags::KERNEL_ACCESS;
     require!(
         sharing == 0 || sharing & !CL_MEM_SVM_ATOMICS == CL_MEM_SVM_FINE_GRAIN_BUFFER,
         CL_INVALID_VALUE,
         "flags {bits:#x} is not a valid set of SVM flags"
     );
+    if sharing != 0 {
+        context.require_only_cpu("fine-grained sharing")?;
+    }
     Flags::new(bits & flags::KERNEL_ACCESS).map(drop)
 }
 

@@ -36,6 +36,7 @@ fn maker(
     properties: Properties<cl_mem_properties_intel>,
 ) -> ClResult<Maker> {
     context.devices.select(device.as_slice())?;
+    context.require_only_cpu("cl_intel_unified_shared_memory")?;
     let is_valid =
         |flags: cl_mem_alloc_flags_intel| match flags & !CL_MEM_ALLOC_WRITE_COMBINED_INTEL {
             CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL

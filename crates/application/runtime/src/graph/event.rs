@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::callbacks::{self, Call};
 use super::lane::Task;
+use super::pipeline::{Pipeline, Ticket};
 use super::sync::atomic::{AtomicBool, Ordering};
-use super::sync::{Condvar, Mutex, lock};
+use super::sync::{Condvar, Mutex, MutexGuard, lock};
 use crate::{Fault, generation, now};
 
 /// How many events deep a waiting thread looks for work that it could run.
@@ -57,6 +58,8 @@ struct State {
     times: Option<Times>,
     /// The lane that holds the command.
     lane: Option<Task>,
+    /// Takes the place of the lane once the command is in flight.
+    ticket: Option<Ticket>,
     /// The lanes that this event owns.
     blocked: Lanes,
     callbacks: Vec<(Stage, Callback)>,
@@ -103,7 +106,8 @@ impl Event {
 
     fn new(lane: Option<Task>, times: Option<Times>) -> Self {
         let (status, blocked, callbacks) = (Status::Submitted, SmallVec::new(), Vec::new());
-        let state = State { status, times, lane, blocked, callbacks, has_sleepers: false };
+        let state =
+            State { status, times, lane, ticket: None, blocked, callbacks, has_sleepers: false };
         Self(Arc::new(Shared {
             state: Mutex::new(state),
             finished: AtomicBool::new(false),
@@ -113,7 +117,13 @@ impl Event {
     }
 
     pub fn status(&self) -> Status {
-        if self.is_stranded() { Status::Failed(Fault::Forked) } else { lock(&self.0.state).status }
+        if self.is_stranded() {
+            return Status::Failed(Fault::Forked);
+        }
+        let state = lock(&self.0.state);
+        let status = state.status;
+        hurry(state);
+        status
     }
 
     /// Known once a command of a profiling queue is complete.
@@ -142,7 +152,10 @@ impl Event {
             let mut state = lock(&self.0.state);
             match state.status.report(stage) {
                 Some(report) => report,
-                None => return state.callbacks.push((stage, Box::new(callback))),
+                None => {
+                    state.callbacks.push((stage, Box::new(callback)));
+                    return hurry(state);
+                }
             }
         };
         callbacks::run(vec![Box::new(move || callback(report))], None);
@@ -177,6 +190,12 @@ impl Event {
             if let Some(outcome) = state.status.outcome() {
                 return outcome;
             }
+            if let Some(ticket) = state.ticket.clone() {
+                drop(state);
+                ticket.wait();
+                state = lock(&self.0.state);
+                continue;
+            }
             state.has_sleepers = true;
             state = self.0.wake_sleepers.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
@@ -187,7 +206,20 @@ impl Event {
     }
 
     pub(super) fn outcome(&self) -> Option<Result<(), Fault>> {
-        self.status().outcome()
+        if self.is_stranded() {
+            Some(Err(Fault::Forked))
+        } else {
+            lock(&self.0.state).status.outcome()
+        }
+    }
+
+    pub(super) fn ticket(&self) -> Option<Ticket> {
+        lock(&self.0.state).ticket.clone()
+    }
+
+    /// Whether a command of `pipeline` can be issued now, to run after this one.
+    pub(super) fn is_in_flight_for(&self, pipeline: Option<&Pipeline>) -> bool {
+        pipeline.is_some() && !self.is_stranded() && lock(&self.0.state).is_in_flight_for(pipeline)
     }
 
     /// Whether the event was unfinished at a fork, and this is the child.
@@ -195,17 +227,41 @@ impl Event {
         self.0.generation != generation() && !self.is_finished()
     }
 
-    /// Returns the outcome, or else becomes the owner of `lane` until there is one.
+    /// Returns the outcome, or else becomes the owner of `lane` until there is one. For a lane that can
+    /// have its device wait, a command in flight counts as complete.
     pub(super) fn outcome_or_block(&self, lane: &Task) -> Option<Result<(), Fault>> {
         if self.is_stranded() {
             return Some(Err(Fault::Forked));
         }
         let mut state = lock(&self.0.state);
-        let outcome = state.status.outcome();
+        let outcome =
+            state.status.outcome().or(state.is_in_flight_for(lane.pipeline()).then_some(Ok(())));
         if outcome.is_none() {
             state.blocked.push(lane.clone());
+            hurry(state);
         }
         outcome
+    }
+
+    /// The command is now in flight. Returns the lanes that the caller now owns, and whether a
+    /// callback waits.
+    pub(super) fn board(&self, ticket: Ticket) -> (Lanes, bool) {
+        let mut state = lock(&self.0.state);
+        (state.lane, state.ticket) = (None, Some(ticket));
+        if state.has_sleepers {
+            self.0.wake_sleepers.notify_all();
+        }
+        (mem::take(&mut state.blocked), !state.callbacks.is_empty())
+    }
+
+    /// Records when a device ran the command, and returns when that ended.
+    pub(super) fn ran(&self, started: u64, duration: u64) -> u64 {
+        let mut state = lock(&self.0.state);
+        state.times.as_mut().map_or(0, |times| {
+            times.started = started.max(times.submitted);
+            times.ended = times.started + duration.max(1);
+            times.ended
+        })
     }
 
     /// Returns the callbacks that are due.
@@ -224,12 +280,12 @@ impl Event {
         if state.status.outcome().is_some() {
             return None;
         }
-        if let Some(times) = &mut state.times {
+        if let Some(times) = state.times.as_mut().filter(|times| times.ended == 0) {
             // Programs divide by the duration.
             times.ended = now().max(times.started + 1);
         }
         let calls = state.advance(outcome.map_or_else(Status::Failed, |()| Status::Complete));
-        state.lane = None;
+        let (_lane, _ticket) = (state.lane.take(), state.ticket.take());
         let (blocked, has_sleepers) = (mem::take(&mut state.blocked), state.has_sleepers);
         self.0.finished.store(true, Ordering::Release);
         drop(state);
@@ -240,7 +296,18 @@ impl Event {
     }
 }
 
+/// Something now depends on the event's end, and will not look for it.
+fn hurry(state: MutexGuard<State>) {
+    let ticket = state.ticket.clone();
+    drop(state);
+    ticket.inspect(Ticket::hurry);
+}
+
 impl State {
+    fn is_in_flight_for(&self, pipeline: Option<&Pipeline>) -> bool {
+        self.ticket.as_ref().zip(pipeline).is_some_and(|(ticket, pipeline)| ticket.is_on(pipeline))
+    }
+
     fn advance(&mut self, status: Status) -> Vec<Call> {
         self.status = status;
         let mut due = Vec::<Call>::new();

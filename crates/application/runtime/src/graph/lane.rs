@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::callbacks;
 use super::event::{Event, Lanes};
+use super::pipeline::Pipeline;
 use super::queue::Fuse;
 use super::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use super::sync::{Mutex, MutexGuard, lock, spin_until};
@@ -38,6 +39,18 @@ pub(super) struct Home {
     /// A command could not run, and no call has reported it yet.
     pub(super) faulted: AtomicBool,
     pub(super) fuse: Option<&'static Fuse>,
+    pub(super) pipeline: Option<Arc<Pipeline>>,
+}
+
+impl Home {
+    fn fail(&self, error: Error) -> Fault {
+        log(format_args!("a command failed: {error}"));
+        self.faulted.store(true, Ordering::Relaxed);
+        let fault = if let Error::Failed(it) = error { it } else { Fault::OutOfResources };
+        self.fuse.inspect(|fuse| fuse.blow(fault));
+        self.pipeline.as_ref().inspect(|pipeline| pipeline.record(fault));
+        fault
+    }
 }
 
 struct Entry {
@@ -47,6 +60,8 @@ struct Entry {
     after: SmallVec<[Event; 2]>,
     /// The command fails if one of this many events at the start of `after` does.
     required: usize,
+    /// Those that were in flight when they left `after`.
+    in_flight: Vec<Event>,
     doomed: bool,
 }
 
@@ -60,9 +75,13 @@ pub(super) struct After<'a> {
 }
 
 impl After<'_> {
-    fn are_met(self) -> bool {
-        self.required.iter().chain(self.earlier).all(Event::is_finished)
-            && self.required.iter().all(|event| event.outcome() == Some(Ok(())))
+    fn are_met(self, pipeline: Option<&Pipeline>) -> bool {
+        let is_met = |event: &Event| event.is_finished() && event.outcome() == Some(Ok(()));
+        self.required.iter().all(|event| is_met(event) || event.is_in_flight_for(pipeline))
+            && self
+                .earlier
+                .iter()
+                .all(|event| event.is_finished() || event.is_in_flight_for(pipeline))
     }
 }
 
@@ -97,6 +116,10 @@ impl Task {
         Event::queued(self.clone(), self.0.home.profiling)
     }
 
+    pub(super) fn pipeline(&self) -> Option<&Pipeline> {
+        self.0.home.pipeline.as_deref()
+    }
+
     pub(super) fn is_idle(&self) -> bool {
         !self.0.owned.load(Ordering::Acquire)
     }
@@ -117,16 +140,17 @@ impl Task {
         if eager && !blocking {
             self.let_backlog_clear(after);
         }
-        let run_here = eager && after.are_met();
+        let run_here = eager && after.are_met(self.pipeline());
         let mut entries = self.enter()?;
         let became_owner = self.is_idle();
         self.0.owned.store(true, Ordering::Relaxed);
         if became_owner && run_here {
             drop(entries);
-            if let Some(released) = self.perform(Ok(command), event) {
+            // The earlier events of a queue are in its own stream.
+            if let Some(released) = self.perform(Ok(command), after.required, event) {
                 released.iter().chain([self]).for_each(Self::pass_on);
             }
-            return Ok(());
+            return self.pipeline().filter(|_| blocking).map_or(Ok(()), |it| it.drain(&[]));
         }
         let event = event.cloned().or_else(|| blocking.then(|| self.new_event()));
         let awaited = event.clone().filter(|_| blocking);
@@ -135,6 +159,7 @@ impl Task {
             event,
             after: after.required.iter().chain(after.earlier).cloned().collect(),
             required: after.required.len(),
+            in_flight: Vec::new(),
             doomed: false,
         });
         drop(entries);
@@ -149,7 +174,7 @@ impl Task {
     fn let_backlog_clear(&self, after: After) {
         if self.0.moving.load(Ordering::Relaxed) {
             self.0.moving.store(false, Ordering::Relaxed);
-            spin_until(PATIENCE_NS, || self.is_idle() && after.are_met());
+            spin_until(PATIENCE_NS, || self.is_idle() && after.are_met(self.pipeline()));
         }
     }
 
@@ -182,7 +207,7 @@ impl Task {
             let Some(outcome) = event.outcome_or_block(self) else { return false };
             let required = entry.after.len() <= entry.required;
             entry.doomed |= outcome.is_err_and(|fault| required || fault == Fault::Forked);
-            entry.after.pop();
+            entry.in_flight.extend(entry.after.pop().filter(|event| !event.is_finished()));
         }
         true
     }
@@ -197,7 +222,7 @@ impl Task {
             drop(entries);
             successor.iter().for_each(Self::pass_on);
             let command = (!entry.doomed).then_some(entry.command).ok_or(Fault::Dependency);
-            let mut released = self.perform(command, entry.event.as_ref())?;
+            let mut released = self.perform(command, &entry.in_flight, entry.event.as_ref())?;
             self.0.moving.store(true, Ordering::Relaxed);
             successor = released.pop();
             released.iter().for_each(Self::pass_on);
@@ -208,21 +233,29 @@ impl Task {
 
     /// Runs or fails one command. Returns the lanes that the caller now owns besides this one, or
     /// `None` if a callback had to give this one up.
-    fn perform(&self, command: Result<Command, Fault>, event: Option<&Event>) -> Option<Lanes> {
+    fn perform(
+        &self,
+        command: Result<Command, Fault>,
+        in_flight: &[Event],
+        event: Option<&Event>,
+    ) -> Option<Lanes> {
         let home = &*self.0.home;
-        let outcome = command.and_then(|command| {
-            home.fuse.map_or(Ok(()), Fuse::check)?;
-            if let Some(event) = event {
-                callbacks::run(event.start(), None);
+        let outcome = match (command, &home.pipeline) {
+            (Ok(command), Some(pipeline)) if !command.runs_on_host() => {
+                match pipeline.issue(command, in_flight, event) {
+                    Ok(()) => return Some(Lanes::new()),
+                    Err(error) => Err(home.fail(error)),
+                }
             }
-            command.execute(home.device).map_err(|error| {
-                log(format_args!("a command failed: {error}"));
-                home.faulted.store(true, Ordering::Relaxed);
-                let fault = if let Error::Failed(it) = error { it } else { Fault::OutOfResources };
-                home.fuse.inspect(|fuse| fuse.blow(fault));
-                fault
-            })
-        });
+            (command, pipeline) => command.and_then(|command| {
+                home.fuse.map_or(Ok(()), Fuse::check)?;
+                pipeline.as_ref().map_or(Ok(()), |pipeline| pipeline.drain(in_flight))?;
+                if let Some(event) = event {
+                    callbacks::run(event.start(), None);
+                }
+                command.execute(home.device).map_err(|error| home.fail(error))
+            }),
+        };
         let (released, calls) = event.and_then(|event| event.finish(outcome)).unwrap_or_default();
         if calls.is_empty() {
             return Some(released);

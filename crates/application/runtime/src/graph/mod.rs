@@ -11,6 +11,8 @@
 //! chains of any length use no stack. A thread that waits takes lanes back and runs them itself, if
 //! their device admits it.
 //!
+//! A device with streams works by itself, and its lanes only feed a [`pipeline`].
+//!
 //! The lock order is queue, lane, event. No lock is held while a command, a callback or the device
 //! is called.
 
@@ -19,6 +21,7 @@ mod event;
 mod lane;
 #[cfg(test)]
 mod model;
+mod pipeline;
 mod queue;
 
 pub use event::{Event, Stage, Status, Times};

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::event::Event;
 use super::lane::{After, Home, Task};
+use super::pipeline::Pipeline;
 use super::sync::atomic::{AtomicBool, Ordering};
 use super::sync::{Mutex, lock};
 use crate::{Command, Device, Error, Fault};
@@ -63,13 +64,14 @@ struct Unordered {
 
 impl Queue {
     pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
-        Self::at(Home { device, profiling, faulted: AtomicBool::new(false), fuse: None }, order)
+        let (faulted, pipeline) = (AtomicBool::new(false), Pipeline::new(device, profiling));
+        Self::at(Home { device, profiling, faulted, fuse: None, pipeline }, order)
     }
 
-    /// A profiling queue that is in order, and stops when `fuse` blows.
+    /// A profiling queue of the CPU that is in order, and stops when `fuse` blows.
     pub fn fused(device: &'static dyn Device, fuse: &'static Fuse) -> Self {
         let (faulted, fuse) = (AtomicBool::new(false), Some(fuse));
-        Self::at(Home { device, profiling: true, faulted, fuse }, Order::InOrder)
+        Self::at(Home { device, profiling: true, faulted, fuse, pipeline: None }, Order::InOrder)
     }
 
     fn at(home: Home, order: Order) -> Self {
@@ -114,7 +116,7 @@ impl Queue {
     /// Whether every command so far has ended.
     pub fn is_idle(&self) -> bool {
         match &self.lanes {
-            Layout::One(lane) => lane.is_idle(),
+            Layout::One(lane) => lane.is_idle() && lane.pipeline().is_none_or(Pipeline::is_empty),
             Layout::OnePerCommand(unordered) => lock(unordered).open.iter().all(Event::is_finished),
         }
     }
@@ -122,7 +124,10 @@ impl Queue {
     /// Waits for every command so far. One that failed because of its wait list is no error here.
     pub fn finish(&self) -> Result<(), Error> {
         match &self.lanes {
-            Layout::One(lane) if lane.is_idle() => self.report_fault(),
+            Layout::One(lane) if lane.is_idle() => {
+                let landed = lane.pipeline().map_or(Ok(()), |pipeline| pipeline.drain(&[]));
+                self.report_fault().and(landed.map_err(Error::from))
+            }
             _ => {
                 self.enqueue(Command::Marker, &[], Mode { blocking: true, event: false }).map(drop)
             }
@@ -132,10 +137,11 @@ impl Queue {
     /// A command that could not run may have no event, and its missing results must not pass unseen.
     fn report_fault(&self) -> Result<(), Error> {
         let faulted = &self.home.faulted;
-        if faulted.load(Ordering::Relaxed) && faulted.swap(false, Ordering::Relaxed) {
-            return Err(Fault::OutOfResources.into());
-        }
-        Ok(())
+        let has_failed = faulted.load(Ordering::Relaxed) && faulted.swap(false, Ordering::Relaxed);
+        let known = self.home.pipeline.as_ref().and_then(|pipeline| pipeline.take_fault());
+        known
+            .or(has_failed.then_some(Fault::OutOfResources))
+            .map_or(Ok(()), |fault| Err(fault.into()))
     }
 }
 

@@ -12,11 +12,19 @@ use super::{Type, Unit, Value, bytes};
 impl<'m> Unit<'m> {
     /// Gives a function an attribute whose name and value have any spelling.
     pub fn add_mark(self, function: Value<'m>, name: &str, value: &str) {
+        self.add_mark_at(function, WHOLE, name, value);
+    }
+
+    pub fn add_parameter_mark(self, function: Value<'m>, param: u32, name: &str) {
+        self.add_mark_at(function, param + 1, name, "");
+    }
+
+    fn add_mark_at(self, function: Value<'m>, index: u32, name: &str, value: &str) {
         assert!(function.is_function());
         let [name, value] = [name, value].map(|text| (text.as_ptr().cast(), text.len() as u32));
         let mark =
             ffi!(LLVMCreateStringAttribute(self.context(), name.0, name.1, value.0, value.1));
-        ffi!(LLVMAddAttributeAtIndex(function.raw(), WHOLE, mark));
+        ffi!(LLVMAddAttributeAtIndex(function.raw(), index, mark));
     }
 
     /// Promises that a function always returns, and touches no memory.
@@ -67,6 +75,11 @@ impl<'m> Value<'m> {
 
     pub fn has_attribute(self, name: &str) -> bool {
         self.function_attribute(name).is_some()
+    }
+
+    pub fn parameter_has(self, param: u32, name: &str) -> bool {
+        assert!(self.is_function());
+        !ffi!(LLVMGetEnumAttributeAtIndex(self.raw(), param + 1, attribute_kind(name))).is_null()
     }
 
     pub fn touches_no_memory(self) -> bool {

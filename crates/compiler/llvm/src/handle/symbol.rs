@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::CStr;
 use std::iter::successors;
 
-use llvm_sys::LLVMCallConv::{LLVMSPIRFUNCCallConv, LLVMSPIRKERNELCallConv};
+use llvm_sys::LLVMCallConv::{LLVMPTXKernelCallConv, LLVMSPIRFUNCCallConv, LLVMSPIRKERNELCallConv};
 pub use llvm_sys::LLVMLinkage as Linkage;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -121,6 +121,11 @@ impl<'m> Value<'m> {
     pub fn make_kernel(self) {
         assert!(self.is_function());
         ffi!(LLVMSetFunctionCallConv(self.raw(), LLVMSPIRKERNELCallConv as u32));
+    }
+
+    pub fn make_gpu_kernel(self) {
+        assert!(self.is_function());
+        ffi!(LLVMSetFunctionCallConv(self.raw(), LLVMPTXKernelCallConv as u32));
     }
 
     /// Makes a kernel an ordinary function, and gives this call of it that convention.

@@ -179,6 +179,11 @@ impl<'m> Unit<'m> {
         ffi!(LLVMSetMetadata(instruction.raw(), self.metadata_kind(kind), node));
     }
 
+    pub fn has_attached(self, instruction: Value<'m>, kind: &str) -> bool {
+        assert!(instruction.is_instruction());
+        !ffi!(LLVMGetMetadata(instruction.raw(), self.metadata_kind(kind))).is_null()
+    }
+
     /// The integers in an instruction's metadata of this kind.
     pub fn attached_ints(self, instruction: Value<'m>, kind: &str) -> Vec<u64> {
         assert!(instruction.is_instruction());

@@ -28,7 +28,7 @@ impl<'m> Value<'m> {
         (!raw.is_null()).then_some(Self(raw, PhantomData))
     }
 
-    pub(super) fn raw(self) -> LLVMValueRef {
+    pub(crate) fn raw(self) -> LLVMValueRef {
         self.0
     }
 

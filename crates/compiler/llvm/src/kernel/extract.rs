@@ -20,17 +20,23 @@ pub fn routine<'c>(
     library: Library,
 ) -> Result<Module<'c>, Error> {
     let mut module = module_wanting(context, name);
-    link_builtins(&mut module, library)?;
+    link_builtins(&mut module, &[&library])?;
     let routine = definition(&module, name);
     let routine = routine.ok_or_else(|| Error(format!("the library has no routine '{name}'")))?;
     routine.set_linkage(Linkage::LLVMExternalLinkage);
     Ok(module)
 }
 
-pub fn link_builtins(module: &mut Module, library: Library) -> Result<(), Error> {
+/// A [`Library`], or a part of one.
+pub type Shelf<'a> = &'a dyn Fn(&str) -> Option<&'static [u8]>;
+
+/// A function comes from the first of `libraries` that has it.
+pub fn link_builtins(module: &mut Module, libraries: &[Shelf]) -> Result<(), Error> {
     let next_wanted = |module: &Module| {
-        let mut names = Unit::of(module).declared_functions().map(Value::name);
-        names.find_map(|name| Some((library(&name)?, name.into_owned())))
+        libraries.iter().find_map(|library| {
+            let mut names = Unit::of(module).declared_functions().map(Value::name);
+            names.find_map(|name| Some((library(&name)?, name.into_owned())))
+        })
     };
     while let Some((bitcode, name)) = next_wanted(module) {
         module.link_needed(bitcode)?;

@@ -3,6 +3,7 @@
 mod aliasing;
 mod division;
 mod extract;
+mod gpu;
 mod group_slots;
 mod images;
 mod inline;
@@ -15,6 +16,7 @@ mod wrap;
 
 use heddle_abi::{Kernel, Target, Variant};
 
+pub use self::gpu::{GpuSpecialization, generate_ptx};
 use crate::handle::{Unit, Value};
 use crate::program::{CROSSES_OBJECTS, FLUSH_DENORMALS, Library, References, describe_kernel};
 use crate::{Context, Error, Module, machine, passes};
@@ -45,31 +47,54 @@ pub struct Specialization<'a> {
 /// The kernel's own function, once its name has gone to the wrapper.
 const BODY: &str = "heddle.body";
 
+/// What the program itself has of one kernel, whose function is now called [`BODY`].
+struct OwnCode<'c> {
+    module: Module<'c>,
+    description: Kernel,
+    flush_denormals: bool,
+    crosses_objects: bool,
+}
+
+impl<'c> OwnCode<'c> {
+    fn extract(
+        context: &'c Context,
+        portable: &[u8],
+        kernel: &str,
+        source_lines: bool,
+    ) -> Result<Self, Error> {
+        let mut module = extract::kernel(context, portable, kernel)?;
+        let body = function(&module, kernel);
+        let description = describe_kernel(Unit::of(&module), body, &mut References::default())?;
+        let flush_denormals = body.mark(FLUSH_DENORMALS).is_some();
+        let crosses_objects = body.mark(CROSSES_OBJECTS).is_some();
+        body.rename(BODY);
+        if !source_lines {
+            module.strip_source_lines();
+        }
+        Ok(Self { module, description, flush_denormals, crosses_objects })
+    }
+}
+
+fn inline_own_code(module: &mut Module) -> Result<(), Error> {
+    inline::ignore_hints(module);
+    aliasing::drop_restrict(module);
+    division::guard_divisors(module);
+    printf::lower_calls(module);
+    inline::inline_into(module, BODY)?;
+    inline::merge_builtin_calls(module)
+}
+
 pub fn prepare_kernel<'c>(
     context: &'c Context,
     Specialization { portable, kernel, variant, target, source_lines }: Specialization,
     library: Library,
 ) -> Result<Prepared<'c>, Error> {
-    let mut module = extract::kernel(context, portable, kernel)?;
-    let body = function(&module, kernel);
-    let description = describe_kernel(Unit::of(&module), body, &mut References::default())?;
-    let flush_denormals = body.mark(FLUSH_DENORMALS).is_some();
-    let crosses_objects = body.mark(CROSSES_OBJECTS).is_some();
-    body.rename(BODY);
-    if !source_lines {
-        module.strip_source_lines();
-    }
+    let OwnCode { mut module, description, flush_denormals, crosses_objects } =
+        OwnCode::extract(context, portable, kernel, source_lines)?;
+    inline_own_code(&mut module)?;
 
-    // The program's own code.
-    inline::ignore_hints(&module);
-    aliasing::drop_restrict(&module);
-    division::guard_divisors(&module);
-    printf::lower_calls(&mut module);
-    inline::inline_into(&mut module, BODY)?;
-    inline::merge_builtin_calls(&mut module)?;
-
-    // The library's.
-    extract::link_builtins(&mut module, library)?;
+    // The library's code.
+    extract::link_builtins(&mut module, &[&library])?;
     aliasing::drop_restrict(&module);
     queries::answer_has_fma(&mut module, machine::has_fma(target));
     images::replace_opaque_types(&mut module);

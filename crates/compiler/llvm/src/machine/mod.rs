@@ -1,9 +1,11 @@
 //! Native code generation.
 
+mod nvptx;
 mod x86;
 
-pub(crate) use x86::{has_fma, register_targets};
+pub(crate) use x86::has_fma;
 
+use std::ffi::CStr;
 use std::ptr;
 
 use heddle_abi::Target;
@@ -22,9 +24,15 @@ use crate::{Context, Error, Module, process};
 const LONGEST_BLOCK: u32 = 4000;
 const BLOCK_PIECE: u32 = 1000;
 
+pub(crate) fn register_targets() {
+    x86::register_targets();
+    nvptx::register_targets();
+}
+
 /// Generates position-independent code for one target.
 pub struct Machine {
     raw: LLVMTargetMachineRef,
+    triple: &'static CStr,
 }
 
 impl Machine {
@@ -32,25 +40,35 @@ impl Machine {
         unsafe extern "C" {
             fn heddle_record_frame_sizes(machine: LLVMTargetMachineRef);
         }
-        process::configure();
         let (processor, features) = x86::processor(target);
+        let machine = Self::create(x86::TRIPLE, processor, features)?;
+        // SAFETY: the machine is live.
+        unsafe { heddle_record_frame_sizes(machine.raw) };
+        Ok(machine)
+    }
+
+    pub(crate) fn for_gpu(capability: u32) -> Result<Self, Error> {
+        Self::create(nvptx::TRIPLE, &nvptx::processor(capability), nvptx::FEATURES)
+    }
+
+    fn create(triple: &'static CStr, processor: &CStr, features: &CStr) -> Result<Self, Error> {
+        process::configure();
         let (mut family, mut message) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: the strings are static, and LLVM sets either the family or the message.
+        // SAFETY: LLVM copies the strings, and sets either the family or the message.
         unsafe {
-            if LLVMGetTargetFromTriple(x86::TRIPLE.as_ptr(), &mut family, &mut message) != 0 {
+            if LLVMGetTargetFromTriple(triple.as_ptr(), &mut family, &mut message) != 0 {
                 return Err(Error(take_message(message)));
             }
             let raw = LLVMCreateTargetMachine(
                 family,
-                x86::TRIPLE.as_ptr(),
+                triple.as_ptr(),
                 processor.as_ptr(),
                 features.as_ptr(),
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
                 LLVMRelocMode::LLVMRelocPIC,
                 LLVMCodeModel::LLVMCodeModelSmall,
             );
-            heddle_record_frame_sizes(raw);
-            Ok(Self { raw })
+            Ok(Self { raw, triple })
         }
     }
 
@@ -59,7 +77,7 @@ impl Machine {
         let module = Module::new(context);
         // SAFETY: both are live, and the module copies the layout.
         unsafe {
-            LLVMSetTarget(module.raw(), x86::TRIPLE.as_ptr());
+            LLVMSetTarget(module.raw(), self.triple.as_ptr());
             let layout = LLVMCreateTargetDataLayout(self.raw);
             LLVMSetModuleDataLayout(module.raw(), layout);
             LLVMDisposeTargetData(layout);
@@ -93,8 +111,11 @@ impl Machine {
         }
         let (mut buffer, mut message) = (ptr::null_mut(), ptr::null_mut());
         let (machine, code) = (self.raw, module.raw());
-        // SAFETY: the module is live, and no instruction is freed.
-        unsafe { heddle_cut_long_blocks(code, LONGEST_BLOCK, BLOCK_PIECE) };
+        // PTX has no addresses of blocks, with which the pieces are kept apart.
+        if self.triple != nvptx::TRIPLE {
+            // SAFETY: the module is live, and no instruction is freed.
+            unsafe { heddle_cut_long_blocks(code, LONGEST_BLOCK, BLOCK_PIECE) };
+        }
         // SAFETY: both are live, and LLVM hands over the message and the buffer.
         let bytes = unsafe {
             if LLVMTargetMachineEmitToMemoryBuffer(machine, code, form, &mut message, &mut buffer)

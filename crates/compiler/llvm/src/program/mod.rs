@@ -21,6 +21,7 @@ use crate::handle::{Linkage::*, Unit, space};
 pub type Library = fn(symbol: &str) -> Option<&'static [u8]>;
 
 pub(crate) const FLUSH_DENORMALS: &str = "heddle-flush-denormals";
+pub(crate) const EXACT_ROOTS: &str = "heddle-exact-roots";
 pub(crate) const CROSSES_OBJECTS: &str = "heddle-crosses-objects";
 /// Clang's mark on a kernel: `false` if the local size need not divide the global size.
 pub(crate) const UNIFORM_GROUPS: &str = "uniform-work-group-size";
@@ -55,4 +56,10 @@ pub fn keep_inline_definitions(module: &Module) {
 pub fn allow_flushing_denormals(module: &Module) {
     let unit = Unit::of(module);
     unit.kernels().for_each(|kernel| unit.add_mark(kernel, FLUSH_DENORMALS, ""));
+}
+
+/// Records in each function that its float square roots must be correctly rounded.
+pub fn require_exact_roots(module: &Module) {
+    let unit = Unit::of(module);
+    unit.defined_functions().for_each(|function| unit.add_mark(function, EXACT_ROOTS, ""));
 }

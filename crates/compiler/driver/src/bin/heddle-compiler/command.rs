@@ -7,8 +7,8 @@ use std::io::{self, Write as _};
 use anyhow::{Context, bail, ensure};
 use clap::{Parser, ValueEnum};
 use heddle_abi::{Kernel, Lowering, MAX_GROUP_ITEMS, Program, ProgramKind, Target, Variant};
-use heddle_compiler::{Generation, Report, Source};
-use heddle_llvm::Specialization;
+use heddle_compiler::{Generation, Report, Source, generate_ptx};
+use heddle_llvm::{GpuSpecialization, Specialization};
 use heddle_spmd::Lowered;
 
 /// Compiles the kernels of a file as a typical launch would, and shows the result.
@@ -55,6 +55,8 @@ enum Form {
     Llvm,
     /// Assembly.
     Asm,
+    /// PTX, as an NVIDIA GPU of compute capability 8.0 receives it.
+    Ptx,
 }
 
 pub fn run() -> anyhow::Result<()> {
@@ -130,6 +132,11 @@ impl Command {
             Some(Form::ScalarIr) => generation.scalar()?.module.to_string(),
             Some(Form::Ir) => generation.lowered()?.module.to_string(),
             Some(Form::Llvm) => generation.llvm_of(&generation.lowered()?)?,
+            Some(Form::Ptx) => {
+                let Specialization { portable, kernel, variant, .. } = generation.0;
+                let variant = &Variant { local_size: self.local_size, ..variant.clone() };
+                generate_ptx(GpuSpecialization { portable, kernel, variant, capability: 80 })?.text
+            }
             Some(Form::Asm) => generation.assembly_of(&generation.lowered()?)?,
             None => format!("{}: {} bytes\n", generation.0.kernel, generation.image()?.bytes.len()),
         };

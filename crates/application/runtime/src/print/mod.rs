@@ -16,11 +16,10 @@ unsafe extern "C" {
 }
 
 /// Is an [`abi::Print`](heddle_abi::Print). One call's text is written in one piece.
-pub(crate) unsafe extern "C" fn serve(
-    _: *const Launch,
-    format: *const u8,
-    values: *const u8,
-) -> i32 {
+///
+/// # Safety
+/// As that type says. The launch is not used.
+pub unsafe extern "C" fn serve(_: *const Launch, format: *const u8, values: *const u8) -> i32 {
     if format.is_null() {
         return -1;
     }
@@ -33,7 +32,7 @@ pub(crate) unsafe extern "C" fn serve(
 ///
 /// # Safety
 /// `format` is null or a C string, and `values` holds what it asks for.
-pub(crate) unsafe fn serve_packed(format: *const u8, values: *const u8) -> i32 {
+pub unsafe fn serve_packed(format: *const u8, values: *const u8) -> i32 {
     if format.is_null() {
         return -1;
     }
@@ -51,7 +50,7 @@ fn write(text: Vec<u8>) -> Option<()> {
     (written == text.len()).then_some(())
 }
 
-pub(crate) fn flush() {
+pub fn flush() {
     // SAFETY: `stdout` is the C library's own stream.
     unsafe { libc::fflush(stdout) };
 }

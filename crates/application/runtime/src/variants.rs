@@ -14,7 +14,7 @@ const MAX_LOCAL_SIZES: usize = 4;
 const MAX_SPECIALIZED: usize = 24;
 
 /// A list that only grows.
-pub(super) struct Variants<C>(OnceLock<Box<Node<C>>>);
+pub struct Variants<C>(OnceLock<Box<Node<C>>>);
 
 struct Node<C> {
     variant: Variant,
@@ -22,17 +22,19 @@ struct Node<C> {
     rest: Variants<C>,
 }
 
-impl<C> Variants<C> {
-    pub(super) fn new() -> Self {
+impl<C> Default for Variants<C> {
+    fn default() -> Self {
         Self(OnceLock::new())
     }
+}
 
+impl<C> Variants<C> {
     fn nodes(&self) -> impl Iterator<Item = &Node<C>> {
         iter::successors(self.0.get(), |node| node.rest.0.get()).map(|node| &**node)
     }
 
     /// Threads that miss at once each make the code, so that none waits for a lock held by a build.
-    pub(super) fn find_or_make<E>(
+    pub fn find_or_make<E>(
         &self,
         exact: &Variant,
         sees_groups: bool,
@@ -68,7 +70,7 @@ impl<C> Variants<C> {
     }
 
     fn insert(&self, variant: &Variant, code: Arc<C>) -> Arc<C> {
-        let new = || Node { variant: variant.clone(), code: code.clone(), rest: Self::new() };
+        let new = || Node { variant: variant.clone(), code: code.clone(), rest: Self::default() };
         let mut list = self;
         loop {
             let node = list.0.get_or_init(|| Box::new(new()));
@@ -115,7 +117,7 @@ mod tests {
 
     #[test]
     fn the_first_local_sizes_get_their_own_code_and_later_ones_share() {
-        let variants = Variants::new();
+        let variants = Variants::default();
         let sizes = [1, 2, 3, 4, 5, 6, 2].map(|size| {
             let launch = Variant { local_size: Some([size, 1, 1]), ..Variant::default() };
             code_for(&variants, &launch).local_size.map(|size| size[0])
@@ -127,7 +129,7 @@ mod tests {
     #[test]
     fn code_never_assumes_what_is_false_and_there_is_only_so_much() {
         let mut random = fastrand::Rng::with_seed(1);
-        let variants = Variants::new();
+        let variants = Variants::default();
         for _ in 0..3000 {
             let launch = Variant {
                 local_size: Some([random.u32(1..8), 1, 1]),

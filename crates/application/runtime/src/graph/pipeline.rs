@@ -1,0 +1,248 @@
+//! Commands that a device's [`Stream`] has been given, and has not finished.
+//!
+//! For such a device, a lane only decides when to *issue* a command: as soon as all that it comes
+//! after has finished, or has been issued on the same device. The command is then *in flight*, and
+//! *lands* when a mark at or after it is seen to have passed.
+//!
+//! Whoever waits looks at the mark itself. A watcher looks for all others: now and then, or at once
+//! when something depends on it. So a launch that nobody asks about costs no mark and no wake-up.
+//!
+//! The lock order is `issuing`, lane, `air`, event.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, PoisonError};
+use std::time::Duration;
+
+use super::callbacks;
+use super::event::Event;
+use super::lane::Task;
+use super::sync::{Condvar, Mutex, lock};
+use crate::{Command, Device, Error, Fault, Issued, Mark, Stream, log, poll_until, spawn};
+
+/// How often the watcher looks while nothing depends on it, and how many empty looks end it.
+const TICK: Duration = Duration::from_millis(10);
+const IDLE_TICKS: u32 = 20;
+
+pub(super) struct Pipeline {
+    device: &'static dyn Device,
+    stream: Box<dyn Stream>,
+    profiling: bool,
+    /// Keeps the flights in the stream's order.
+    issuing: Mutex<()>,
+    air: Mutex<Air>,
+    wake_watcher: Condvar,
+}
+
+#[derive(Default)]
+struct Air {
+    flights: VecDeque<Flight>,
+    /// Flights are numbered from 1, and this many have landed.
+    landed: u64,
+    /// Something waits for this flight without looking itself.
+    wanted: u64,
+    is_watched: bool,
+    last_ended: u64,
+    /// What a command has failed with, until a call reports it.
+    fault: Option<Fault>,
+}
+
+struct Flight {
+    /// Holds the memory and the code.
+    _command: Command,
+    event: Option<Event>,
+    start: Option<Arc<dyn Mark>>,
+    end: Option<Arc<dyn Mark>>,
+}
+
+/// What an event knows of its flight.
+#[derive(Clone)]
+pub(super) struct Ticket {
+    pipeline: Arc<Pipeline>,
+    number: u64,
+    end: Arc<dyn Mark>,
+}
+
+impl Ticket {
+    pub(super) fn is_on(&self, pipeline: &Pipeline) -> bool {
+        std::ptr::addr_eq(self.pipeline.device, pipeline.device)
+    }
+
+    pub(super) fn wait(&self) {
+        self.pipeline.land(self.number, poll_until(|| self.end.poll()));
+    }
+
+    /// Has the watcher land the flight as soon as it can.
+    pub(super) fn hurry(&self) {
+        let mut air = lock(&self.pipeline.air);
+        if air.wanted < self.number {
+            air.wanted = self.number;
+            self.pipeline.wake_watcher.notify_one();
+        }
+    }
+}
+
+impl Pipeline {
+    pub(super) fn new(device: &'static dyn Device, profiling: bool) -> Option<Arc<Self>> {
+        let (stream, (issuing, air, wake_watcher)) = (device.stream()?, Default::default());
+        Some(Arc::new(Self { device, stream, profiling, issuing, air, wake_watcher }))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        lock(&self.air).flights.is_empty()
+    }
+
+    pub(super) fn record(&self, fault: Fault) {
+        lock(&self.air).fault = Some(fault);
+    }
+
+    pub(super) fn take_fault(&self) -> Option<Fault> {
+        lock(&self.air).fault.take()
+    }
+
+    /// The events of `after` have finished or are in flight on this device. On an error, the caller
+    /// fails the event.
+    pub(super) fn issue(
+        self: &Arc<Self>,
+        command: Command,
+        after: &[Event],
+        event: Option<&Event>,
+    ) -> Result<(), Error> {
+        let issuing = lock(&self.issuing);
+        let elsewhere = |ticket: &Ticket| !Arc::ptr_eq(&ticket.pipeline, self);
+        let others = Vec::from_iter(after.iter().filter_map(Event::ticket).filter(elsewhere));
+        if command.only_orders() && event.is_none() && others.is_empty() {
+            return Ok(());
+        }
+        others.iter().try_for_each(|ticket| self.stream.wait_for(&*ticket.end))?;
+        let is_timed = self.profiling && event.is_some();
+        let start = is_timed.then(|| self.stream.mark(true)).transpose()?;
+        let issued = command.issue(self.device, &*self.stream)?;
+        let has_ended = issued == Issued::Ended && !is_timed;
+        let end =
+            (event.is_some() && !has_ended).then(|| self.stream.mark(is_timed)).transpose()?;
+
+        let mut air = lock(&self.air);
+        air.flights.push_back(Flight {
+            _command: command,
+            event: event.cloned(),
+            start,
+            end: end.clone(),
+        });
+        let number = air.landed + air.flights.len() as u64;
+        let ticket = end.map(|end| Ticket { pipeline: self.clone(), number, end });
+        let boarded = event.zip(ticket.clone()).map(|(event, ticket)| event.board(ticket));
+        let needs_watcher = !has_ended && !std::mem::replace(&mut air.is_watched, true);
+        drop((air, issuing));
+
+        if needs_watcher {
+            self.start_watcher();
+        }
+        if has_ended {
+            self.land(number, Ok(()));
+        }
+        if let Some(((released, is_awaited), ticket)) = boarded.zip(ticket) {
+            released.iter().for_each(Task::pass_on);
+            if is_awaited {
+                ticket.hurry();
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until all commands so far have landed, and `after` as well.
+    pub(super) fn drain(&self, after: &[Event]) -> Result<(), Fault> {
+        let issuing = lock(&self.issuing);
+        let last = self.mark_last();
+        drop(issuing);
+        let own = last.map_or(Ok(()), |(number, end)| {
+            let outcome = end.and_then(|end| poll_until(|| end.poll()));
+            callbacks::suspend(|| self.land(number, outcome));
+            outcome
+        });
+        own.and(after.iter().try_for_each(Event::wait))
+    }
+
+    /// The number of the last flight and a mark after it. The caller holds `issuing`.
+    fn mark_last(&self) -> Option<(u64, Result<Arc<dyn Mark>, Fault>)> {
+        let air = lock(&self.air);
+        let (number, end) =
+            (air.landed + air.flights.len() as u64, air.flights.back()?.end.clone());
+        drop(air);
+        Some((number, end.map_or_else(|| self.stream.mark(false), Ok)))
+    }
+
+    /// Ends the flights up to `number`. A device fails as a whole, so all share one outcome.
+    fn land(&self, number: u64, outcome: Result<(), Fault>) {
+        let (mut landed, mut released, mut calls) = (Vec::new(), Vec::new(), Vec::new());
+        let mut air = lock(&self.air);
+        while air.landed < number {
+            let flight = air.flights.pop_front().expect("a flight has that number");
+            air.landed += 1;
+            if let Some(event) = &flight.event {
+                if let (Some(start), Some(end), Ok(())) = (&flight.start, &flight.end, outcome) {
+                    let (started, duration) = end.since(&**start);
+                    air.last_ended = event.ran(started.max(air.last_ended), duration);
+                }
+                let (lanes, due) = event.finish(outcome).unwrap_or_default();
+                released.extend(lanes);
+                calls.extend(due);
+            }
+            landed.push(flight);
+        }
+        if let (Err(fault), false) = (outcome, landed.is_empty()) {
+            log(format_args!("a command failed: {fault}"));
+            air.fault = Some(fault);
+        }
+        drop(air);
+        drop(landed);
+        released.iter().for_each(Task::pass_on);
+        callbacks::run(calls, None);
+    }
+
+    fn start_watcher(self: &Arc<Self>) {
+        let pipeline = self.clone();
+        if spawn("heddle-watcher".into(), move || pipeline.watch()).is_err() {
+            // Nothing may stay in flight with nobody to land it.
+            lock(&self.air).is_watched = false;
+            _ = self.drain(&[]);
+        }
+    }
+
+    fn watch(&self) {
+        let (mut idle_ticks, mut last) = (0, None);
+        loop {
+            let mut air = lock(&self.air);
+            if air.wanted <= air.landed {
+                air = self
+                    .wake_watcher
+                    .wait_timeout(air, TICK)
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .0;
+            }
+            idle_ticks = if air.flights.is_empty() { idle_ticks + 1 } else { 0 };
+            if idle_ticks > IDLE_TICKS {
+                air.is_watched = false;
+                return;
+            }
+            let mut marked = air.flights.iter().zip(air.landed + 1..=air.wanted);
+            let urgent = marked.find_map(|(flight, number)| Some((number, flight.end.clone()?)));
+            drop(air);
+            if let Some((number, end)) = urgent {
+                self.land(number, poll_until(|| end.poll()));
+                continue;
+            }
+            // A long transfer holds this lock, and lands everything itself.
+            last = last.or_else(|| self.issuing.try_lock().ok().and_then(|_held| self.mark_last()));
+            let passed = |(number, end): &(u64, Result<Arc<dyn Mark>, Fault>)| {
+                Some((
+                    *number,
+                    end.as_ref().map_or_else(|&fault| Some(Err(fault)), |end| end.poll())?,
+                ))
+            };
+            if let Some((number, outcome)) = last.as_ref().and_then(passed) {
+                last = None;
+                self.land(number, outcome);
+            }
+        }
+    }
+}
