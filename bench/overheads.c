@@ -11,6 +11,8 @@
 
 enum { ITEMS = 4096, BIG = 64 << 20, ROUNDS = 7, RECORDED = 100, RECORDED_ITEMS = 256 };
 
+#define ON_GPU (getenv("BENCH_GPU") != NULL)
+
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_context context;
@@ -203,7 +205,7 @@ static void report(const struct figure *figure) {
 static void set_up(void) {
     const char *source = "kernel void bump(global int *c) { c[get_global_id(0)]++; }";
     CHECK(clGetPlatformIDs(1, &platform, NULL));
-    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
+    CHECK(clGetDeviceIDs(platform, ON_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
     other_queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
@@ -229,11 +231,37 @@ static void check_transfers(void) {
         require(host[i] == i % 127, "the transfers keep every byte");
 }
 
+// The share of a core that the process uses while it waits for a kernel of about a second.
+static void report_long_wait(void) {
+    const char *source = "kernel void spin(global uint *v, uint n) { uint x = *v; while (n--) x += x * x | 5; *v = x; }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    cl_kernel spin = clCreateKernel(program, "spin", NULL);
+    cl_mem state = new_buffer(sizeof(cl_uint), host);
+    CHECK(clSetKernelArg(spin, 0, sizeof state, &state));
+    size_t one = 1;
+    double waited = 0, busy = 0;
+    // The first launch builds the kernel, and the second shows its speed.
+    for (cl_uint round = 0, steps = 1 << 23; round < 3; round++) {
+        steps = round < 2 ? steps : steps * (1e6 / waited);
+        CHECK(clSetKernelArg(spin, 1, sizeof steps, &steps));
+        double start = now_us(), used = clock();
+        CHECK(clEnqueueNDRangeKernel(queue, spin, 1, NULL, &one, NULL, 0, NULL, NULL));
+        CHECK(clFinish(queue));
+        waited = now_us() - start, busy = (clock() - used) * 1e6 / CLOCKS_PER_SEC;
+    }
+    printf("busy_in_a_wait_percent %.2f\n", 100 * busy / waited);
+}
+
 int main(int argc, char **argv) {
     if (argc == 1) {
         puts("first_result_ms\nresident_mb");
+        if (ON_GPU)
+            puts("busy_in_a_wait_percent");
+        // NVIDIA's OpenCL has no command buffers.
         for (const struct figure *figure = FIGURES; figure->name; figure++)
-            puts(figure->name);
+            if (!ON_GPU || figure->work != replay_100_kernels)
+                puts(figure->name);
         return 0;
     }
     double start = now_us();
@@ -242,6 +270,8 @@ int main(int argc, char **argv) {
     printf("first_result_ms %.3f\n", (now_us() - start) / 1e3);
     printf("resident_mb %.1f\n", resident_mb());
 
+    if (ON_GPU)
+        report_long_wait();
     check_transfers();
     for (int i = 1; i < argc; i++)
         for (const struct figure *figure = FIGURES; figure->name; figure++)

@@ -21,11 +21,31 @@ SUITES = {
 }
 
 
+def cpu_peers(folder: Path) -> list[Platform]:
+    # The peers need a newer C++ library than the system may have. Heddle's compiler does not.
+    preload = {"LD_PRELOAD": os.environ.pop("LD_PRELOAD")}
+    return [
+        Platform(name, preload | {"OCL_ICD_VENDORS": str(folder / name / "etc/OpenCL/vendors")})
+        for name in ("pocl", "intel")
+    ]
+
+
+def choose_gpu(results: Path) -> list[Platform]:
+    """Has all platforms use their first GPU, and gives the peer there."""
+    os.environ["BENCH_GPU"] = "1"
+    vendors = results / "nvidia-vendors"
+    vendors.mkdir(parents=True, exist_ok=True)
+    (vendors / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+    return [Platform("nvidia", {"OCL_ICD_VENDORS": f"{vendors}/"})]
+
+
 def main() -> str | None:
     parser = argparse.ArgumentParser(prog="cargo xtask bench")
     parser.add_argument("suites", nargs="*")
     parser.add_argument("--only", default="")
-    parser.add_argument("--peers", type=Path, required=True)
+    rivals = parser.add_mutually_exclusive_group(required=True)
+    rivals.add_argument("--peers", type=Path)
+    rivals.add_argument("--gpu", action="store_true")
     parser.add_argument("--results", type=Path, required=True)
     options = parser.parse_args()
     try:
@@ -35,14 +55,7 @@ def main() -> str | None:
     if "OCL_ICD_VENDORS" not in os.environ:
         return "OCL_ICD_VENDORS must select Heddle"
 
-    # The peers need a newer C++ library than the system may have. Heddle's compiler does not.
-    preload = {"LD_PRELOAD": os.environ.pop("LD_PRELOAD")}
-    peers = [
-        Platform(
-            name, preload | {"OCL_ICD_VENDORS": str(options.peers / name / "etc/OpenCL/vendors")}
-        )
-        for name in ("pocl", "intel")
-    ]
+    peers = choose_gpu(options.results) if options.gpu else cpu_peers(options.peers)
 
     # Unwinding ends the child that is being measured, which no signal to our group reaches.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -21,7 +21,7 @@ import pyopencl as cl
 SOURCES = Path(__file__).resolve().parent.parent
 TIME_LIMIT_SECONDS = 300
 HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
-CACHE_VARIABLES = ("HEDDLE_CACHE_DIR", "POCL_CACHE_DIR")
+CACHE_VARIABLES = ("HEDDLE_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
 T = TypeVar("T")
 
@@ -82,6 +82,8 @@ class Bench:
     scratch: Path
 
     def compile_c(self, name: str, *options: str) -> Path:
+        if (packed := SOURCES / name).exists():
+            return packed
         program = self.scratch / name
         subprocess.run(["cc", SOURCES / f"{name}.c", "-o", program, *options], check=True)
         return program
@@ -91,7 +93,8 @@ class Bench:
 def context() -> cl.Context:
     """Kept for the child's life: Intel's runtime refuses a released context that a queue holds."""
     (platform,) = cl.get_platforms()
-    return cl.Context(platform.get_devices(cl.device_type.CPU)[:1])
+    kind = cl.device_type.GPU if "BENCH_GPU" in os.environ else cl.device_type.CPU
+    return cl.Context(platform.get_devices(kind)[:1])
 
 
 def open_queue() -> cl.CommandQueue:

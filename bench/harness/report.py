@@ -14,6 +14,7 @@ HEADINGS = {
     "heddle": "Heddle",
     "pocl": "PoCL",
     "intel": "Intel",
+    "nvidia": "NVIDIA",
     "cuda": "CUDA",
     "opencl": "OpenCL",
 }

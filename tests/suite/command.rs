@@ -161,3 +161,36 @@ fn the_version_is_the_workspace_s() {
     let expected = format!("heddle {}\n", env!("CARGO_PKG_VERSION"));
     assert_eq!(run(&mut heddle(&dist(), &["--version"])).stdout, expected);
 }
+
+#[test]
+fn install_registers_beside_other_platforms_and_cuda_only_if_asked() {
+    let root = TempDir::new().unwrap();
+    let (vendors, linker) =
+        (root.path().join("etc/OpenCL/vendors"), root.path().join("etc/ld.so.conf.d"));
+    let change =
+        |arguments: &[&str]| run(heddle(&dist(), arguments).arg("--root").arg(root.path()));
+    let list = CProgram::compile("c/list_platforms.c");
+    let platforms =
+        || run(plain(list.path()).arg("libOpenCL.so.1").env("OCL_ICD_VENDORS", &vendors)).stdout;
+
+    change(&["install"]);
+    assert_eq!((platforms().as_str(), linker.exists()), ("Heddle\n", false));
+    fs::write(vendors.join("other.icd"), "").unwrap();
+    change(&["install", "--cuda"]);
+    let folder = fs::read_to_string(linker.join("000-heddle-cuda.conf")).unwrap();
+    assert!(Path::new(folder.trim_end()).join("libcuda.so.1").is_file());
+
+    change(&["uninstall"]);
+    assert_eq!([&vendors, &linker].map(|folder| fs::read_dir(folder).unwrap().count()), [1, 0]);
+    assert!(change(&["uninstall"]).stdout.contains("not registered"));
+}
+
+#[test]
+fn bash_completes_the_commands() {
+    let script = r#"source <("$0" completions bash); COMP_WORDS=(heddle doc); COMP_CWORD=1
+        _heddle heddle doc heddle; echo "${COMPREPLY[@]}""#;
+    assert_eq!(
+        run(plain("bash").args(["-c", script]).arg(dist().join("bin/heddle"))).stdout,
+        "doctor\n"
+    );
+}

@@ -13,6 +13,9 @@ use crate::process::Run;
 use crate::{install, root};
 
 const DRIVER: &str = "libheddle_opencl.so";
+/// Selects what an installation is made of.
+pub const CRATES: [&str; 4] =
+    ["-pheddle-cli", "-pheddle-compiler", "-pheddle-cuda", "-pheddle-opencl"];
 
 pub struct Dist {
     folder: PathBuf,
@@ -21,14 +24,7 @@ pub struct Dist {
 impl Dist {
     /// Builds the release into `target/dist`.
     pub fn build(cargo: &Cargo) -> Result<Self> {
-        cargo.run(&[
-            "build",
-            "--release",
-            "-pheddle-cli",
-            "-pheddle-compiler",
-            "-pheddle-cuda",
-            "-pheddle-opencl",
-        ])?;
+        cargo.run(&[&["build", "--release"][..], &CRATES].concat())?;
         let dist = Self::lay_out(&Cargo::products("release")?, root().join("target/dist"))?;
         eprintln!("Heddle is in {}", dist.folder.display());
         Ok(dist)
@@ -65,6 +61,19 @@ impl Dist {
         Ok(Self { folder })
     }
 
+    /// Copies it to a new folder, without symbols and without this machine's paths.
+    pub fn copy_for_shipping(&self, folder: &Path) -> Result<()> {
+        Command::new("cp")
+            .args(["--recursive", "--no-target-directory"])
+            .args([&self.folder, folder])
+            .run()?;
+        install::remove_folder(&folder.join("etc"))?;
+        Command::new("strip")
+            .args(["bin/heddle", "libexec/heddle-compiler"])
+            .current_dir(folder)
+            .run()
+    }
+
     /// A command that runs `program` on this installation.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(self.folder.join("bin/heddle"));
@@ -73,14 +82,17 @@ impl Dist {
     }
 }
 
+/// Makes an empty library that depends on `target`. It serves as another name for that, since a
+/// symbol look-up searches a library's dependencies too.
+pub fn make_alias(alias: &Path, target: impl AsRef<OsStr>) -> Result<()> {
+    let options = ["-shared", "-nostdlib", "-Wl,-z,noexecstack,--no-as-needed", "-o"];
+    Command::new("cc").args(options).arg(alias).arg(target).run()
+}
+
 /// Gives the system's loader the names that C# bindings import. A link to the loader would tie the
-/// installation to one machine, so the names lead to an empty library that depends on the loader:
-/// a symbol look-up searches a library's dependencies too.
+/// installation to one machine.
 fn make_loader_aliases(folder: &Path) -> Result<()> {
-    Command::new("cc")
-        .args(["-shared", "-nostdlib", "-Wl,-z,noexecstack,--no-as-needed", "-lOpenCL", "-o"])
-        .arg(folder.join("libOpenCL.so"))
-        .run()?;
+    make_alias(&folder.join("libOpenCL.so"), "-lOpenCL")?;
     for name in ["OpenCL", "OpenCL.dll", "opencl.dll"] {
         symlink("libOpenCL.so", folder.join(name))?;
     }
@@ -116,6 +128,10 @@ impl Platform {
             None if choice.use_environment => None,
             None => Some(Dist::build(&Cargo::set_up()?)?),
         }))
+    }
+
+    pub fn installation(self) -> Result<Dist> {
+        self.0.context("this needs an installation, and cannot use the environment's")
     }
 
     pub fn command(&self, program: &Path) -> Command {

@@ -91,7 +91,7 @@ pub fn python(name: &str, packages: &[&str]) -> Result<PathBuf> {
         }
         Command::new("python3").args(["-m", "venv"]).arg(prefix).run()?;
         Command::new(prefix.join("bin/python"))
-            .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+            .args(["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
             .args(packages)
             .run()
     })?;

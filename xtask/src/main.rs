@@ -7,7 +7,9 @@ mod conformance;
 mod demo;
 mod dist;
 mod fuzz_reader;
+mod gpu_checks;
 mod install;
+mod package;
 mod process;
 mod test;
 
@@ -26,6 +28,8 @@ use crate::dist::Dist;
 enum Task {
     /// Build Heddle into target/dist
     Dist,
+    /// Make a tarball, a Debian package and a Python wheel
+    Package(package::Options),
     /// Build Heddle, and draw target/demo.png with a kernel
     Demo,
     /// Run the formatters' checks, the linters and the tests
@@ -57,6 +61,8 @@ enum Task {
     Applications(applications::Options),
     /// Measure Heddle beside PoCL and Intel's CPU runtime
     Bench(bench::Options),
+    /// Pack the GPU's tests, conformance suites and benchmark for a machine with no toolchain
+    GpuChecks(gpu_checks::Options),
 }
 
 fn main() -> ExitCode {
@@ -70,6 +76,7 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<()> {
     match task {
         Task::Dist => Dist::build(&Cargo::set_up()?).map(drop),
+        Task::Package(options) => package::run(&options),
         Task::Demo => demo::run(&Dist::build(&Cargo::set_up()?)?),
         Task::Test { filter } => test::run(filter.as_deref()),
         Task::Fuzz { seeds } => test::fuzz(&seeds),
@@ -78,6 +85,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Conformance(options) => conformance::run(&options),
         Task::Applications(options) => applications::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::GpuChecks(options) => gpu_checks::pack(&options),
     }
 }
 

@@ -7,11 +7,12 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use clap::ValueEnum;
 
 use crate::cargo::Cargo;
 use crate::dist::Dist;
 use crate::process::{Run, on_path};
-use crate::{demo, install, root};
+use crate::{demo, install, package, root};
 
 const MPFR: &[&str] = &["libmpfr-dev", "libgmp-dev"];
 
@@ -48,6 +49,11 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     if filter.is_none() {
         demo::run(&dist)?;
     }
+    if filter.is_none_or(|filter| filter.starts_with("packages")) {
+        let packages = root().join("target/test-packages");
+        install::remove_folder(&packages)?;
+        package::make(&dist, package::Format::value_variants(), &packages)?;
+    }
     let cache = root().join("target/test-cache");
     install::remove_folder(&cache)?;
     cargo
@@ -81,13 +87,22 @@ pub fn every_float(functions: &[String]) -> Result<()> {
 
 /// The programs that `tests/suite/clients.rs` and `cuda.rs` drive Heddle from. Gives the tests that cannot run.
 fn install_clients() -> Result<&'static [&'static str]> {
-    install::system(&["clinfo", "mono-mcs", "mono-runtime"])?;
+    install::system(&[
+        "clinfo",
+        "libopenmpi-dev",
+        "mono-mcs",
+        "mono-runtime",
+        "opencl-clhpp-headers",
+        "openmpi-bin",
+        "python3-venv",
+    ])?;
     if !on_path("javac") {
         install::system(&["default-jdk-headless"])?;
     }
-    install::python("pyopencl", &["mako", "pyopencl==2026.1.5"])?;
+    install::python("pyopencl", &["dask[distributed]", "mako", "pyopencl==2026.1.5"])?;
     install::jar("jocl", "org.jocl:jocl:2.0.5")?;
     install::python("cuda-python", CUDA_PYTHON)?;
+    install::python("ptxas", &["--no-deps", "nvidia-cuda-nvcc==13.0.*"])?;
     install::jar("jcuda", "org.jcuda:jcuda:12.6.0")?;
     install::jar("jcuda-natives", "org.jcuda:jcuda-natives:12.6.0:jar:linux-x86_64")?;
     if install::conda_client().is_none() && std::env::var_os("CI").is_none() {

@@ -29,6 +29,12 @@ pub struct Options {
     /// How many tests run at once
     #[arg(long, default_value = "2")]
     jobs: NonZero<usize>,
+    /// Test the first GPU, with the suites that are expected to pass there
+    #[arg(long)]
+    gpu: bool,
+    /// Where each test's output goes [default: target/conformance]
+    #[arg(long, value_name = "FOLDER")]
+    logs: Option<PathBuf>,
     #[command(flatten)]
     platform: Choice,
     /// Arguments for the test programs, in place of the checked-in ones
@@ -53,8 +59,20 @@ struct Batch<'a> {
     tests: Vec<String>,
 }
 
+fn gpu_suites() -> Result<BTreeMap<String, Suite>> {
+    Ok(suite::load()?
+        .into_iter()
+        .filter_map(|(name, suite)| Some((name, suite.on_gpu()?)))
+        .collect())
+}
+
+/// Their paths under `test_conformance`.
+pub fn gpu_programs() -> Result<Vec<String>> {
+    Ok(gpu_suites()?.into_values().map(|suite| suite.program).collect())
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let suites = suite::load()?;
+    let suites = if options.gpu { gpu_suites()? } else { suite::load()? };
     let batches = select(&suites, options)?;
     let platform = Platform::choose(&options.platform)?;
 
@@ -114,7 +132,8 @@ fn select<'a>(suites: &'a BTreeMap<String, Suite>, options: &Options) -> Result<
 
 impl Batch<'_> {
     fn run(&self, platform: &Platform, options: &Options) -> Result<Vec<(&str, Outcome)>> {
-        let logs = root().join("target/conformance").join(self.name);
+        let logs = options.logs.clone().unwrap_or_else(|| root().join("target/conformance"));
+        let logs = std::path::absolute(logs.join(self.name))?;
         fs::create_dir_all(&logs)?;
         let next = AtomicUsize::new(0);
         let work = || -> Result<Vec<_>> {
@@ -147,6 +166,7 @@ impl Batch<'_> {
             .command(&self.program)
             .args(arguments)
             .arg(test)
+            .env("CL_DEVICE_TYPE", if options.gpu { "gpu" } else { "cpu" })
             .env("CL_CONFORMANCE_RESULTS_FILENAME", &report)
             // The compiler suite includes files that lie beside its program.
             .current_dir(self.program.parent().context("a program lies in a folder")?)

@@ -1,7 +1,7 @@
 //! The suites of `tests/conformance.toml`, whose opening comment explains the fields.
 
 use std::collections::BTreeMap;
-use std::fs;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -10,7 +10,6 @@ use serde::Deserialize;
 
 use super::Outcome;
 use crate::process::Run;
-use crate::root;
 
 /// The names of tests, under the reason that they share.
 type Reasons = BTreeMap<String, Vec<String>>;
@@ -30,6 +29,8 @@ pub struct Suite {
     failures: Reasons,
     #[serde(default)]
     not_run: Reasons,
+    /// Only a suite that has this table runs on a GPU.
+    gpu_skips: Option<Reasons>,
 }
 
 fn default_seconds() -> u64 {
@@ -37,11 +38,18 @@ fn default_seconds() -> u64 {
 }
 
 pub fn load() -> Result<BTreeMap<String, Suite>> {
-    let path = root().join("tests/conformance.toml");
-    toml::from_str(&fs::read_to_string(&path)?).with_context(|| format!("in {}", path.display()))
+    // The program travels to GPU machines without the source tree.
+    toml::from_str(include_str!("../../../tests/conformance.toml"))
+        .context("in tests/conformance.toml")
 }
 
 impl Suite {
+    /// The suite as it is expected to go on a GPU, if it runs there.
+    pub fn on_gpu(mut self) -> Option<Self> {
+        self.skips.extend(self.gpu_skips.take()?);
+        Some(self)
+    }
+
     /// The names of the tests to run.
     pub fn tests(&self, program: &Path) -> Result<Vec<String>> {
         let mut names = match &self.name_parts {

@@ -6,6 +6,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -24,6 +25,31 @@ impl Installation {
         Ok(Self { folder: folder.to_owned() })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn opencl_driver(&self) -> Result<PathBuf> {
+        required(self.folder.join("lib/libheddle_opencl.so"))
+    }
+
+    pub fn cuda_folder(&self) -> Result<PathBuf> {
+        let folder = self.folder.join("lib").join(CUDA_FOLDER);
+        required(folder.join(CUDA_DRIVER)).map(|_| folder)
+    }
+
+    /// A command with the [`settings`](Self::settings).
+    pub fn command(&self, program: &OsStr, always_cuda: bool) -> Result<Command> {
+        let mut command = Command::new(program);
+        for (name, value) in self.settings(always_cuda)? {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        Ok(command)
+    }
+
     pub fn compiler(&self) -> PathBuf {
         let chosen = env::var_os("HEDDLE_COMPILER").filter(|path| !path.is_empty());
         chosen.map_or_else(|| self.folder.join("libexec/heddle-compiler"), PathBuf::from)
@@ -35,8 +61,7 @@ impl Installation {
     /// A folder of registrations is the one way to name a driver that all loaders share. Some also
     /// load what `OCL_ICD_FILENAMES` lists, even a driver that they have already, so that is unset.
     pub fn settings(&self, always_cuda: bool) -> Result<[(&'static str, Option<OsString>); 3]> {
-        let driver = self.folder.join("lib/libheddle_opencl.so");
-        ensure!(driver.is_file(), "the installation is incomplete: no {}", driver.display());
+        let driver = self.opencl_driver()?;
         ensure!(
             !self.folder.as_os_str().as_bytes().iter().any(|byte| b":;".contains(byte)),
             "the dynamic linker splits paths at ':' and ';', so move Heddle out of {}",
@@ -70,16 +95,19 @@ impl Installation {
         let current = env::var_os("LD_LIBRARY_PATH").filter(|path| !path.is_empty());
         let mut others: Vec<_> = current.iter().flat_map(env::split_paths).collect();
         let mut own = vec![self.folder.join("lib"), self.aliases()];
-        if always_cuda || !has_nvidia_driver(&others) {
-            let folder = self.folder.join("lib").join(CUDA_FOLDER);
-            let driver = folder.join(CUDA_DRIVER);
-            let is_missing = always_cuda && !driver.is_file();
-            ensure!(!is_missing, "the installation is incomplete: no {}", driver.display());
-            own.push(folder);
+        match self.cuda_folder() {
+            folder if always_cuda => own.push(folder?),
+            Ok(folder) if !has_nvidia_driver(&others) => own.push(folder),
+            _ => {}
         }
         others.retain(|path| !own.contains(path));
         Ok(env::join_paths(own.into_iter().chain(others))?)
     }
+}
+
+fn required(file: PathBuf) -> Result<PathBuf> {
+    ensure!(file.is_file(), "the installation is incomplete: no {}", file.display());
+    Ok(file)
 }
 
 /// Whether the kernel has NVIDIA's module, or the dynamic linker would find NVIDIA's library.
@@ -90,5 +118,9 @@ fn has_nvidia_driver(library_path: &[PathBuf]) -> bool {
     let mut cached = cache.split(|&byte| byte == 0).map(|text| Path::new(OsStr::from_bytes(text)));
     Path::new("/proc/driver/nvidia/version").exists()
         || library_path.iter().any(holds_it)
-        || cached.any(|path| path.ends_with(CUDA_DRIVER))
+        || cached.any(|path| {
+            path.is_absolute()
+                && path.ends_with(CUDA_DRIVER)
+                && !path.ends_with(Path::new(CUDA_FOLDER).join(CUDA_DRIVER))
+        })
 }

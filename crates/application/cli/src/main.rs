@@ -1,8 +1,10 @@
 //! The `heddle` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod doctor;
 mod installation;
+mod registration;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
@@ -10,14 +12,25 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use heddle_compile_client::Client;
+use heddle_runtime::{Description, Device, Kind};
 
 use crate::installation::Installation;
+use crate::registration::System;
 
-/// Runs OpenCL and CUDA programs on the vector units of every CPU core
+const EXAMPLES: &str = "\
+Examples:
+  heddle doctor                          Check that everything works
+  heddle run -- python train.py          Run one program on Heddle
+  eval \"$(heddle env)\"                   Run all programs of this shell on Heddle
+  sudo heddle install                    Offer Heddle to every program
+  heddle compile kernel.cl --explain     See why a kernel is slow";
+
+/// Runs OpenCL and CUDA programs on the vector units of every CPU core, and OpenCL on NVIDIA GPUs
 #[derive(Parser)]
-#[command(name = "heddle", version)]
+#[command(name = "heddle", version, after_help = EXAMPLES)]
 enum Action {
     /// Run a program with Heddle as its only OpenCL platform, and as its CUDA driver if it has none
     Run {
@@ -37,6 +50,29 @@ enum Action {
         #[arg(required = true, allow_hyphen_values = true, value_name = "FILE [OPTIONS]")]
         arguments: Vec<OsString>,
     },
+    /// Register Heddle for the whole system, beside other OpenCL platforms
+    Install {
+        /// Also make Heddle the system's CUDA driver, even in place of NVIDIA's
+        #[arg(long)]
+        cuda: bool,
+        #[command(flatten)]
+        system: System,
+    },
+    /// Undo `install`
+    Uninstall(System),
+    /// Run a kernel through each API, and say how to mend what is wrong
+    Doctor {
+        /// Do one of the steps that need a process of their own
+        #[arg(long, hide = true)]
+        probe: Option<doctor::Probe>,
+    },
+    /// Show or clear the cache of compiled code
+    Cache {
+        #[arg(default_value = "show")]
+        action: CacheAction,
+    },
+    /// Print a shell's completions, as for `source <(heddle completions bash)`
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -44,6 +80,12 @@ struct Choice {
     /// Use Heddle's CUDA driver even if NVIDIA's is installed
     #[arg(long)]
     cuda: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CacheAction {
+    Show,
+    Clear,
 }
 
 fn main() -> ExitCode {
@@ -57,20 +99,25 @@ fn perform(action: Action) -> Result<ExitCode> {
     let installation = Installation::of_this_program()?;
     match action {
         Action::Run { choice, command } => {
-            let mut program = Command::new(&command[0]);
-            for (name, value) in installation.settings(choice.cuda)? {
-                match value {
-                    Some(value) => program.env(name, value),
-                    None => program.env_remove(name),
-                };
-            }
-            return Ok(hand_over(program.args(&command[1..])));
+            return Ok(hand_over(
+                installation.command(&command[0], choice.cuda)?.args(&command[1..]),
+            ));
         }
         Action::Compile { arguments } => {
             return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
         }
+        Action::Doctor { probe: None } => return doctor::examine(&installation),
+        Action::Doctor { probe: Some(probe) } => probe.run()?,
         Action::Env(choice) => print_settings(&installation, &choice)?,
         Action::Devices => print_devices()?,
+        Action::Install { cuda, system } => system.register(&installation, cuda)?,
+        Action::Uninstall(system) => system.unregister()?,
+        Action::Cache { action } => use_cache(action)?,
+        Action::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Action::command(), "heddle", &mut script);
+            io::stdout().write_all(&script)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -97,9 +144,40 @@ fn print_settings(installation: &Installation, choice: &Choice) -> Result<()> {
 }
 
 fn print_devices() -> Result<()> {
-    let cpu = heddle_cpu::device()?.description();
-    let (threads, memory) = (cpu.compute_units, cpu.memory_bytes >> 20);
-    let plural = if threads == 1 { "" } else { "s" };
-    let facts = format!("{threads} thread{plural}, {}, {memory} MiB", cpu.instruction_set);
-    Ok(writeln!(io::stdout(), "0: {} (CPU, {facts})", cpu.name)?)
+    let cpu = heddle_cpu::device()?;
+    for (index, device) in heddle_nvidia::devices(cpu).chain([cpu]).enumerate() {
+        writeln!(io::stdout(), "{index}: {}", describe(device))?;
+    }
+    Ok(())
+}
+
+fn describe(device: &dyn Device) -> String {
+    let Description { kind, name, compute_units, instruction_set, memory_bytes, .. } =
+        device.description();
+    let (kind, unit) =
+        if *kind == Kind::Gpu { ("GPU", "multiprocessor") } else { ("CPU", "thread") };
+    let plural = if *compute_units == 1 { "" } else { "s" };
+    format!(
+        "{name} ({kind}, {compute_units} {unit}{plural}, {instruction_set}, {} MiB)",
+        memory_bytes >> 20
+    )
+}
+
+fn use_cache(action: CacheAction) -> Result<()> {
+    let client = Client::from_environment();
+    let folder =
+        client.cache.as_ref().context("there is no cache: set HOME or HEDDLE_CACHE_DIR")?;
+    if let CacheAction::Clear = action {
+        client.clear_cache().with_context(|| format!("cannot clear {}", folder.display()))?;
+    }
+    let sizes =
+        client.cached_sizes().with_context(|| format!("cannot read {}", folder.display()))?;
+    let (used, limit) =
+        (sizes.iter().sum::<u64>() as f64 / f64::from(1 << 20), client.cache_limit >> 20);
+    Ok(writeln!(
+        io::stdout(),
+        "{}: {} entries, {used:.1} of {limit} MiB",
+        folder.display(),
+        sizes.len()
+    )?)
 }

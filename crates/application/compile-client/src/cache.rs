@@ -8,7 +8,7 @@
 //! Entries are spread over [`SHELVES`] folders, each with its share of the limit, so that keeping
 //! the limit never means listing the whole cache.
 
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, DirBuilder, DirEntry, File, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -88,8 +88,24 @@ impl<'a> Cache<'a> {
         Ok(())
     }
 
+    /// The size and path of every entry.
+    pub(crate) fn list(&self) -> io::Result<Vec<(u64, PathBuf)>> {
+        let mut all = Vec::new();
+        for number in 0..SHELVES {
+            match entries(&self.numbered_shelf(number)) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                entries => all.extend(entries?.into_iter().map(|(_, size, path)| (size, path))),
+            }
+        }
+        Ok(all)
+    }
+
+    fn numbered_shelf(&self, number: u8) -> PathBuf {
+        self.folder.join(format!("{number:02x}"))
+    }
+
     fn shelf(&self, key: &Key) -> PathBuf {
-        self.folder.join(format!("{:02x}", key.0.as_bytes()[0] % SHELVES))
+        self.numbered_shelf(key.0.as_bytes()[0] % SHELVES)
     }
 
     fn entry(&self, key: &Key) -> PathBuf {
@@ -100,27 +116,31 @@ impl<'a> Cache<'a> {
 const UNFINISHED: &str = ".heddle-";
 const FINISHED: &str = ".heddle";
 
+/// When each entry of a shelf was last used, its size, and its path.
+fn entries(shelf: &Path) -> io::Result<Vec<(SystemTime, u64, PathBuf)>> {
+    let describe = |entry: io::Result<DirEntry>| {
+        let entry = entry.ok()?;
+        // The user may have named a folder that also holds other things.
+        let name = entry.file_name().into_string().ok()?;
+        (name.ends_with(FINISHED) || name.starts_with(UNFINISHED)).then_some(())?;
+        let metadata = entry.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+    };
+    Ok(fs::read_dir(shelf)?.filter_map(describe).collect())
+}
+
 /// Removes the entries that were used longest ago, until the rest weigh at most `room`.
 fn evict(shelf: &Path, room: u64) -> io::Result<()> {
-    let mut entries: Vec<_> = fs::read_dir(shelf)?
-        .filter_map(|entry| {
-            let entry = entry.ok()?;
-            // The user may have named a folder that also holds other things.
-            let name = entry.file_name().into_string().ok()?;
-            (name.ends_with(FINISHED) || name.starts_with(UNFINISHED)).then_some(())?;
-            let metadata = entry.metadata().ok()?;
-            Some((metadata.modified().ok()?, metadata.len().max(ENTRY_WEIGHT), name))
-        })
-        .collect();
+    let mut entries = entries(shelf)?;
     entries.sort_unstable();
-    let mut weight: u64 = entries.iter().map(|(_, weight, _)| weight).sum();
-    for (_, entry_weight, name) in entries {
+    let mut weight: u64 = entries.iter().map(|(_, size, _)| ENTRY_WEIGHT.max(*size)).sum();
+    for (_, size, path) in entries {
         if weight <= room {
             break;
         }
         // Another process may have removed it first.
-        let _ = fs::remove_file(shelf.join(name));
-        weight -= entry_weight;
+        let _ = fs::remove_file(path);
+        weight -= size.max(ENTRY_WEIGHT);
     }
     Ok(())
 }

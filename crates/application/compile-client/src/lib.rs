@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use heddle_abi::{Failure, Request, Response};
 
@@ -52,9 +52,29 @@ impl Client {
         })
     }
 
+    pub fn cached_sizes(&self) -> io::Result<Vec<u64>> {
+        Ok(self.cached()?.into_iter().map(|(size, _)| size).collect())
+    }
+
+    /// Other processes may go on using the cache meanwhile.
+    pub fn clear_cache(&self) -> io::Result<()> {
+        self.cached()?.into_iter().try_for_each(|(_, path)| match fs::remove_file(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        })
+    }
+
+    fn cached(&self) -> io::Result<Vec<(u64, PathBuf)>> {
+        self.cache().map_or(Ok(Vec::new()), |cache| cache.list())
+    }
+
+    fn cache(&self) -> Option<Cache<'_>> {
+        self.cache.as_deref().map(|folder| Cache::new(folder, self.cache_limit))
+    }
+
     fn try_send(&self, request: &[u8]) -> Result<Response, exchange::Error> {
         let key = Key::new(&fs::metadata(&self.compiler)?, request);
-        let cache = self.cache.as_deref().map(|folder| Cache::new(folder, self.cache_limit));
+        let cache = self.cache();
         if let Some(response) = cache.as_ref().and_then(|cache| cache.load(&key)) {
             return Ok(response);
         }
