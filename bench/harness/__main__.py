@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import cuda, kernels, overheads, programs, report, scaling, spirv
+from . import checking, cuda, kernels, overheads, programs, report, scaling, spirv
 from .platforms import Bench, Platform
 
 SUITES = {
@@ -18,6 +18,7 @@ SUITES = {
     "programs": programs.run,
     "cuda": cuda.run,
     "spirv": spirv.run,
+    "check": checking.run,
 }
 
 

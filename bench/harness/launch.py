@@ -51,8 +51,11 @@ class Launch:
     """The share of the elements that may differ, where rounding decides a branch."""
 
     @staticmethod
-    def read(path: Path) -> "Launch":
-        """A file's `/* launch ... */` header is Python that sets the fields from `args` on."""
+    def read(path: Path, sizes: str | None = None) -> "Launch":
+        """A file's `/* launch ... */` header is Python that sets the fields from `args` on.
+
+        `sizes` takes the place of its first line.
+        """
         random = np.random.default_rng(7)
         names: dict[str, Any] = {
             "np": np,
@@ -70,11 +73,13 @@ class Launch:
         header = re.search(r"/\* launch\n(.*?)\*/", source, re.DOTALL)
         if not header:
             raise ValueError(f"{path} has no launch header")
-        exec(header[1], names)
+        first, rest = header[1].split("\n", 1)
+        exec(f"{sizes or first}\n{rest}", names)
         fields = names.keys() & {"args", "size", "local", "options", "tolerance", "outliers"}
         return Launch(path.stem, source, **{field: names[field] for field in fields})
 
-    def sample(self) -> Sample:
+    def sample(self, is_slow: bool = False) -> Sample:
+        """A slow platform is timed on one launch after the first."""
         queue = open_queue()
         arguments = [upload(queue, value) for value in self.args]
         # PyOpenCL's public class would answer from a cache of its own.
@@ -97,7 +102,7 @@ class Launch:
             if isinstance(value, Out):
                 outputs.append(np.empty_like(value.initial))
                 cl.enqueue_copy(queue, outputs[-1], buffer)
-        run_ms = timing.steady(launch, BUDGET_MS)
+        run_ms = timing.once(launch) if is_slow else timing.steady(launch, BUDGET_MS)
         return Sample(run_ms, build_ms + max(first_ms - run_ms, 0), outputs)
 
     def agree(self, one: Sample, other: Sample) -> bool:

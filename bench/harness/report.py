@@ -15,6 +15,7 @@ HEADINGS = {
     "pocl": "PoCL",
     "intel": "Intel",
     "nvidia": "NVIDIA",
+    "oclgrind": "Oclgrind",
     "cuda": "CUDA",
     "opencl": "OpenCL",
 }

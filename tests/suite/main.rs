@@ -6,6 +6,7 @@ mod builtins;
 mod clients;
 mod command;
 mod cuda;
+mod debugging;
 mod examples;
 mod first_kernel;
 mod generic;

@@ -18,7 +18,7 @@ const PROGRAMS: &[&str] = &["clpeak", "darktable", "hashcat", "libclblast1", "li
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda", "spirv"])]
+    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda", "spirv", "check"])]
     suites: Vec<String>,
     /// Run only the benchmarks whose names match, such as `classic/`, `nbody` or `hashcat_md5`
     #[arg(long, value_name = "REGEX")]
@@ -40,6 +40,9 @@ pub fn run(options: &Options) -> Result<()> {
     install::system(&["ocl-icd-opencl-dev"])?;
     if options.includes("programs") {
         install::system(PROGRAMS)?;
+    }
+    if options.includes("check") {
+        install::system(&["oclgrind"])?;
     }
     let spirv_tools = options.includes("spirv").then(install::spirv_tools).transpose()?;
 

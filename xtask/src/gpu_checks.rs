@@ -12,7 +12,7 @@ use crate::{conformance, install, root};
 
 /// What the benchmark imports besides NumPy.
 const PYTHON_PACKAGES: &[&str] =
-    &["pyopencl==2026.1.5", "pytools", "platformdirs", "typing-extensions"];
+    &["pyopencl==2026.1.5", "pytools", "platformdirs", "siphash24", "typing-extensions"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,7 +51,12 @@ pub fn pack(options: &Options) -> Result<()> {
     }
     Command::new(install::python("wheel", &["wheel"])?)
         .args(["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:"])
-        .args(["--python-version=3.12", "--platform=manylinux_2_28_x86_64", "--target"])
+        .args([
+            "--python-version=3.12",
+            "--platform=manylinux_2_28_x86_64",
+            "--platform=manylinux2014_x86_64",
+            "--target",
+        ])
         .arg(folder.join("python"))
         .args(PYTHON_PACKAGES)
         .run()?;

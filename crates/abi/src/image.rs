@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Bytes;
+use crate::{Bytes, Checks};
 
 /// The host copies `bytes` to a page boundary, applies `relocations`, and makes it all readable and
 /// executable. Nothing in an image is writable.
@@ -14,6 +14,7 @@ pub struct Image {
     /// The offsets of the `u64` words to which the image's address is added.
     pub relocations: Vec<u32>,
     pub needs: Needs,
+    pub checks: Option<Checks>,
 }
 
 /// What an entry point asks of its caller.

@@ -44,6 +44,9 @@ pub struct Launch {
     pub thread_memory: Span,
     /// Holds the entry point's `local`, and the address just past it.
     pub local_memory: Span,
+    pub check: crate::Check,
+    /// Has a meaning only to `check`.
+    pub checker: u64,
 }
 
 #[repr(C)]

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod gpu;
 mod image;
 mod kernel;
@@ -17,6 +18,7 @@ mod target;
 mod variables;
 mod variant;
 
+pub use check::*;
 pub use gpu::*;
 pub use image::*;
 pub use kernel::*;

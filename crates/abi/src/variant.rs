@@ -10,6 +10,7 @@ pub struct Variant {
     pub local_size: Option<[u32; 3]>,
     /// In each dimension, the global offset plus the global size is at most [`NARROW_ID_LIMIT`].
     pub narrow_ids: bool,
+    /// On a GPU, the range also fits in one grid.
     pub zero_offset: bool,
     /// The groups have the size that was enqueued. On a GPU, the grid also ends where the range does.
     pub whole_groups: bool,
@@ -67,4 +68,6 @@ pub enum Lowering {
     Serial,
     /// Vector code of this many lanes, a power of two up to 64.
     Width(u32),
+    /// Serial code that keeps every access of the source, and has the host [`Check`](crate::Check) each.
+    Checked,
 }

@@ -4,6 +4,7 @@
 
 mod doctor;
 mod installation;
+mod observe;
 mod registration;
 
 use std::ffi::OsString;
@@ -26,6 +27,8 @@ Examples:
   heddle run -- python train.py          Run one program on Heddle
   eval \"$(heddle env)\"                   Run all programs of this shell on Heddle
   sudo heddle install                    Offer Heddle to every program
+    heddle run --check -- ./tests          Find bad accesses and races in kernels
+  heddle run --trace trace.json -- ./app See where the time goes
   heddle compile kernel.cl --explain     See why a kernel is slow";
 
 /// Runs OpenCL and CUDA programs on the vector units of every CPU core, and OpenCL on NVIDIA GPUs
@@ -36,6 +39,8 @@ enum Action {
     Run {
         #[command(flatten)]
         choice: Choice,
+        #[command(flatten)]
+        observe: observe::Options,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
@@ -98,10 +103,14 @@ fn main() -> ExitCode {
 fn perform(action: Action) -> Result<ExitCode> {
     let installation = Installation::of_this_program()?;
     match action {
-        Action::Run { choice, command } => {
-            return Ok(hand_over(
-                installation.command(&command[0], choice.cuda)?.args(&command[1..]),
-            ));
+        Action::Run { choice, observe, command } => {
+            let mut program = installation.command(&command[0], choice.cuda)?;
+            program.args(&command[1..]);
+            return if observe.are_off() {
+                Ok(hand_over(&mut program))
+            } else {
+                observe.run(&mut program)
+            };
         }
         Action::Compile { arguments } => {
             return Ok(hand_over(Command::new(installation.compiler()).args(arguments)));
@@ -122,9 +131,14 @@ fn perform(action: Action) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Replaces this process with `command`. If that fails, returns the status that a shell would.
+/// Replaces this process with `command`.
 fn hand_over(command: &mut Command) -> ExitCode {
     let error = command.exec();
+    cannot_run(command, &error)
+}
+
+/// Gives the status that a shell would.
+fn cannot_run(command: &Command, error: &io::Error) -> ExitCode {
     eprintln!("heddle: cannot run {}: {error}", command.get_program().display());
     ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

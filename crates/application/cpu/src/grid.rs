@@ -97,7 +97,7 @@ mod tests {
                     points += (0..3).map(|i| range.end[i] - range.start[i]).product::<u64>();
                 });
             }
-            assert_eq!(points, extent.iter().product());
+            assert_eq!(points, extent.iter().product::<u64>());
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The CPU device: worker pool, code images, launches and copies.
 
 mod arch;
+mod check;
 mod grid;
 mod kernel;
 mod machine;

@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use heddle_abi::{Launch, SMALL_BUFFER_LIMIT, Service};
 use heddle_runtime::{Fault, now, print};
 
+use crate::check;
+
 /// When an assertion fails in one work-item, it often fails in millions.
 const MAX_REPORTED_ASSERTIONS: u32 = 1024;
 
@@ -67,7 +69,18 @@ pub(crate) unsafe extern "C" fn serve(
             }
             // Native code may rely on there being no larger object than the application's.
             Service::Allocate if *arguments > SMALL_BUFFER_LIMIT => 0,
-            Service::Allocate => libc::malloc(*arguments as usize).expose_provenance() as u64,
+            Service::Allocate => {
+                let start = libc::malloc(*arguments as usize).expose_provenance() as u64;
+                if start != 0 && heddle_runtime::check::is_on() {
+                    check::allocate(start, *arguments);
+                }
+                start
+            }
+            Service::Free if heddle_runtime::check::is_on() => {
+                check::free(*arguments);
+                0
+            }
+
             Service::Free => {
                 libc::free(pointer(*arguments));
                 0

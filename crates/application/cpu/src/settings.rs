@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::{env, thread};
 
 use heddle_abi::{Lowering, Target};
+use heddle_runtime::check;
 
 use crate::arch;
 
@@ -33,7 +34,7 @@ impl Settings {
         Ok(Self {
             threads: threads.unwrap_or_else(usable_cores),
             target: target.unwrap_or(best),
-            lowering: lowering.unwrap_or_default(),
+            lowering: if check::is_on() { Lowering::Checked } else { lowering.unwrap_or_default() },
         })
     }
 }

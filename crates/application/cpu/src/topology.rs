@@ -99,7 +99,7 @@ mod tests {
         assert_eq!(numbers(&units).concat(), [0, 4, 1, 5, 2, 6, 3, 7]);
         assert_eq!(runs_sharing(&units, Domain::Node), [4, 4]);
         assert_eq!(runs_sharing(&units[1..6], Domain::Cache(1)), [1, 2, 2]);
-        assert_eq!(runs_sharing(&units, Domain::Cache(4)), []);
+        assert!(runs_sharing(&units, Domain::Cache(4)).is_empty());
     }
 
     #[test]
@@ -107,7 +107,7 @@ mod tests {
         let halves = deal(machine(), 2);
         assert_eq!(numbers(&halves), [[0, 4, 1, 5], [2, 6, 3, 7]]);
         assert_eq!(runs_sharing(&halves, Domain::Node), [1, 1]);
-        assert_eq!(runs_sharing(&halves, Domain::Cache(2)), []);
+        assert!(runs_sharing(&halves, Domain::Cache(2)).is_empty());
         assert_eq!(numbers(&deal(machine(), 16))[..4], [[0], [0], [4], [4]]);
     }
 }

@@ -34,3 +34,13 @@ fn read<T>(lock: &RwLock<T>) -> RwLockReadGuard<'_, T> {
 fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
     lock.write().unwrap_or_else(PoisonError::into_inner)
 }
+
+heddle_runtime::warn_of_leaks_at_exit!(count_objects);
+
+fn count_objects() -> Vec<(&'static str, usize)> {
+    fn count<T: edge::Kind>() -> (&'static str, usize) {
+        (T::NOUN, T::registry().count())
+    }
+    let allocations = ("allocation", memory::count_allocations());
+    vec![allocations, count::<event::Event>(), count::<module::Module>(), count::<stream::Stream>()]
+}

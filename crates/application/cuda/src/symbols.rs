@@ -47,13 +47,17 @@ mod generated {
 
 #[inline(never)]
 fn refuse_by_name(name: &'static str) -> u32 {
-    enter(name, || {
-        // NVIDIA's runtime library asks for its tables before it calls `cuInit`.
-        if name != "cuGetExportTable" {
-            driver::ready()?;
-        }
-        refuse!(CUDA_ERROR_NOT_SUPPORTED, "Heddle does not support this function")
-    })
+    enter(
+        name,
+        |_| {},
+        || {
+            // NVIDIA's runtime library asks for its tables before it calls `cuInit`.
+            if name != "cuGetExportTable" {
+                driver::ready()?;
+            }
+            refuse!(CUDA_ERROR_NOT_SUPPORTED, "Heddle does not support this function")
+        },
+    )
 }
 
 #[cu_entry(cuGetProcAddress_v2)]

@@ -51,11 +51,21 @@ fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
     let values: Vec<_> = names.iter().map(|name| format_ident!("{name}_raw")).collect();
     let per_thread = ["_ptsz", "_ptds"].iter().any(|suffix| name.to_string().ends_with(suffix));
     let callee = &function.sig.ident;
+    // One type serves for all pointers, and only its alias says which way the data goes.
+    let shows = parameters.iter().zip(&names).zip(&values).map(|((parameter, name), value)| {
+        match &*parameter.ty.to_token_stream().to_string().replace(' ', "") {
+            "In<c_char>" => quote!(crate::edge::show_text(_shown, #name, #value)),
+            ty if ty.starts_with("Out<") => quote!(crate::edge::show_output(_shown, #name, #value)),
+            _ => quote!(_shown.add_plain(#name, &#value)),
+        }
+    });
     Ok(quote! {
         #[unsafe(no_mangle)]
-        #[allow(non_snake_case, improper_ctypes_definitions)]
+        #[allow(non_snake_case, improper_ctypes_definitions, unused_unsafe)]
         unsafe extern "C" fn #name(#(#values: <#types as crate::edge::FromC>::C),*) -> u32 {
-            crate::edge::enter(stringify!(#name), || #callee(#(
+                        // SAFETY: the arguments are still as the application passed them.
+            let show = move |_shown: &mut crate::edge::Shown| { #(unsafe { #shows };)* };
+            crate::edge::enter(stringify!(#name), show, || #callee(#(
                 // SAFETY: the application passes what the API asks for, and the callee, which is
                 // generic over lifetimes, cannot keep a borrow past the call.
                 unsafe {
@@ -73,7 +83,7 @@ fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
     let declarations = parameters.iter().map(Parameter::c_declarations);
     let types: Vec<_> = parameters.iter().map(|parameter| parameter.ty).collect();
     let values: Vec<_> = parameters.iter().map(Parameter::c_value).collect();
-    let names = parameters.iter().map(Parameter::public_name);
+    let names: Vec<_> = parameters.iter().map(Parameter::public_name).collect();
 
     let callee = &function.sig.ident;
     let call = quote! {
@@ -82,6 +92,10 @@ fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
             // SAFETY: the application passes what the specification asks for.
             context: move || unsafe {
                 None #(.or_else(|| <#types as crate::edge::FromC>::context(#values)))*
+            },
+            // SAFETY: the arguments are still as the application passed them.
+            show: move |_shown: &mut crate::edge::Shown| {
+                #(unsafe { <#types as crate::edge::FromC>::show(#values, #names, _shown) };)*
             },
         }
     };

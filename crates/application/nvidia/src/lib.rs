@@ -37,6 +37,11 @@ static GPUS: OnceLock<Vec<Gpu>> = OnceLock::new();
 /// The GPUs that Heddle can use. `host` is the device that copies within the host's memory.
 pub fn devices(host: &'static dyn Device) -> impl Iterator<Item = &'static dyn Device> {
     let find = || {
+        if heddle_runtime::check::is_on() {
+            log(format_args!("no GPU is used: only the CPU checks kernels"));
+            return Vec::new();
+        }
+
         let cards = Driver::load().and_then(Card::all).unwrap_or_else(|reason| {
             log(format_args!("no GPU is used: {reason}"));
             Vec::new()

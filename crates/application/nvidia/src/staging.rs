@@ -12,7 +12,7 @@ use crate::driver::call;
 use crate::stream::{Event, Open};
 use crate::transfer::copy_box;
 
-const SLOT_BYTES: usize = 4 << 20;
+const SLOT_BYTES: usize = 8 << 20;
 const SLOTS: usize = 3;
 
 /// The address of a ring. It is never freed.

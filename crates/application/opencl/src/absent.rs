@@ -24,7 +24,8 @@ pub trait Signature<A: Absent> {
 /// `first` is null or a handle.
 unsafe fn refuse_call<A: Absent>(first: *mut c_void) -> cl_int {
     // SAFETY: the caller passes null or a handle.
-    let call = Call { name: A::NAME, context: || unsafe { A::First::context(first) } };
+    let context = || unsafe { A::First::context(first) };
+    let call = Call { name: A::NAME, context, show: |_: &mut Shown| {} };
     call.code(|| {
         // SAFETY: the caller passes null or a handle.
         unsafe { A::First::from_c(first, "the first argument") }?;

@@ -1,5 +1,6 @@
 //! The last step of every `clEnqueue` call, and the commands that only order others.
 
+use heddle_runtime::trace::plain;
 use heddle_runtime::{Command, Mode};
 use opencl_sys::*;
 use smallvec::SmallVec;
@@ -26,6 +27,17 @@ impl FromC for Events<'_> {
         let (wait_list, event) =
             unsafe { (checked_handles((count, list), "event_wait_list", codes)?, Out::new(event)) };
         Ok(Self { wait_list, event, is_blocking: false })
+    }
+
+    unsafe fn show((count, list, event): Self::C, _: &'static str, shown: &mut Shown) {
+        // SAFETY: the array is null or has `count` entries, and a call that succeeds writes the event.
+        unsafe {
+            show_list(shown, "event_wait_list", list, count as usize);
+            shown.add(
+                "event",
+                (shown.has_succeeded && !event.is_null()).then(|| plain(&event.read_unaligned())),
+            );
+        }
     }
 }
 

@@ -135,7 +135,9 @@ fn profiling_info(
     param_name: cl_profiling_info,
     out: InfoOut,
 ) -> ClResult<()> {
-    let Some(times) = event.inner.times() else {
+    // A trace has every queue keep times.
+    let is_profiled = event.queue.as_ref().is_some_and(|queue| queue.is_profiling());
+    let Some(times) = event.inner.times().filter(|_| is_profiled) else {
         refuse!(
             CL_PROFILING_INFO_NOT_AVAILABLE,
             "event is not a completed command of a queue with CL_QUEUE_PROFILING_ENABLE"

@@ -34,6 +34,10 @@ impl Kind for Queue {
 reference_counted!(command_queue: Queue, clRetainCommandQueue, clReleaseCommandQueue);
 
 impl Queue {
+    pub fn is_profiling(&self) -> bool {
+        self.properties & CL_QUEUE_PROFILING_ENABLE != 0
+    }
+
     fn new(
         context: Handle<Context>,
         device: Handle<Device>,

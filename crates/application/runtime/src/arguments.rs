@@ -2,11 +2,12 @@
 
 use std::mem::offset_of;
 
-use heddle_abi::{ArgumentKind, ImageAccess, ImageDescriptor, MEMORY_ALIGN};
+use heddle_abi::{Argument, ArgumentKind, ImageAccess, ImageDescriptor, MEMORY_ALIGN};
 use smallvec::SmallVec;
 
+use crate::check::{self, Extent};
 use crate::memory::WeakMemory;
-use crate::{Error, Grid, Kernel, Launch, Memory, Use};
+use crate::{Details, Error, Grid, Kernel, Launch, Memory, Use, trace};
 
 /// The bytes of a launch's arguments, as the kernel's description places them.
 pub type ArgumentBlock = SmallVec<[u8; 96]>;
@@ -188,11 +189,42 @@ impl Arguments {
         }
         let mut launch = kernel.launch_with(grid, &facts, block, local_bytes, memories)?;
         launch.roaming = roaming;
+        if is_observed() {
+            let extents = self.slots.iter().zip(&description.arguments).map(|(slot, argument)| {
+                let start = word_of(&launch.block, argument)?;
+                match slot {
+                    Slot::Buffer(memory, how) => {
+                        Some(Extent::of(&memory.upgrade()?, *how == Use::Read))
+                    }
+                    Slot::Local(size) => Some(Extent { start, size: *size, ..Extent::default() }),
+                    Slot::Pointer(_) => check::extent_around(start),
+                    _ => None,
+                }
+            });
+            launch.details = Some(kernel.details(extents.collect(), false));
+        }
         Ok(launch)
     }
 }
 
+#[inline]
+fn is_observed() -> bool {
+    check::is_on() || trace::is_recording()
+}
+
+/// An argument's address or offset, if it is a pointer.
+fn word_of(block: &[u8], argument: &Argument) -> Option<u64> {
+    use ArgumentKind::*;
+    let word = block[argument.offset as usize..].first_chunk().copied().map(u64::from_ne_bytes);
+    word.filter(|_| matches!(argument.kind, GlobalPointer | ConstantPointer | LocalPointer))
+}
+
 impl Kernel {
+    #[cold]
+    fn details(&self, extents: Vec<Option<Extent>>, is_cuda: bool) -> Box<Details> {
+        Box::new(Details { kernel: self.shared_description(), extents, is_cuda })
+    }
+
     /// Launches a kernel that may reach any memory through any of its arguments, as one of PTX does.
     /// No object is larger than `reach`, and the caller keeps them all alive. The one local argument
     /// is 0 in `block`.
@@ -208,13 +240,18 @@ impl Kernel {
         let reach = reach.max(self.variables().map_or(0, Memory::size));
         let facts =
             ArgumentFacts { largest_bytes: reach, reach_bytes: reach, ..Default::default() };
-        self.launch_with(
-            grid,
-            &facts,
-            block,
-            local_bytes,
-            self.variables().into_iter().cloned().collect(),
-        )
+        let memories = self.variables().into_iter().cloned().collect();
+        let mut launch = self.launch_with(grid, &facts, block, local_bytes, memories)?;
+        if is_observed() {
+            let extents = self.description().arguments.iter().map(|argument| match argument.kind {
+                ArgumentKind::LocalPointer => {
+                    Some(Extent { size: local_bytes, ..Extent::default() })
+                }
+                _ => check::extent_around(word_of(&launch.block, argument)?),
+            });
+            launch.details = Some(self.details(extents.collect(), true));
+        }
+        Ok(launch)
     }
 
     #[inline]
@@ -243,6 +280,7 @@ impl Kernel {
             block,
             memories,
             roaming: Vec::new(),
+            details: None,
             is_unpredictable: false,
         })
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use heddle_abi::NARROW_ID_LIMIT;
 use smallvec::SmallVec;
 
+use crate::check::Extent;
 use crate::{ArgumentBlock, Device, Error, Issued, Memory, Stream, Use};
 
 pub enum Command {
@@ -202,7 +203,7 @@ impl Region {
         }
         let bytes = self.offset..self.end(size).expect("the box is in bounds");
         let how = match is_written {
-            true if bytes.len() == size.iter().product() => Use::Replace,
+            true if bytes.len() == size.iter().product::<usize>() => Use::Replace,
             true => Use::Update,
             false => Use::Read,
         };
@@ -296,11 +297,25 @@ pub struct Launch {
     pub(crate) block: ArgumentBlock,
     pub(crate) memories: SmallVec<[Memory; 4]>,
     pub(crate) roaming: Vec<(Memory, Use)>,
+    pub(crate) details: Option<Box<Details>>,
     /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
     pub is_unpredictable: bool,
 }
 
+/// What checks and traces need to know of a launch.
+pub struct Details {
+    pub kernel: Arc<heddle_abi::Kernel>,
+    /// For each argument, the memory that it leads to. Local memory counts from its own start.
+    pub extents: Vec<Option<Extent>>,
+    pub is_cuda: bool,
+}
+
 impl Launch {
+    /// Are there only under checks or a trace.
+    pub fn details(&self) -> Option<&Details> {
+        self.details.as_deref()
+    }
+
     /// What the device's [`prepare`](crate::DeviceKernel::prepare) returned.
     pub fn code(&self) -> &(dyn Any + Send + Sync) {
         &*self.code

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod binary;
+pub mod check;
 mod command;
 mod device;
 mod error;
@@ -16,6 +17,7 @@ mod process;
 mod program;
 mod side;
 mod thread;
+pub mod trace;
 mod variants;
 
 pub use arguments::*;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use heddle_abi::{self as abi, Bytes, Failure, Header, Product, ProgramKind, Request};
 use heddle_compile_client::Client;
 
-use crate::{Binary, BuildError, Device, DeviceKernel, Memory, log};
+use crate::{Binary, BuildError, Device, DeviceKernel, Memory, check, log, trace};
 
 #[derive(Clone)]
 pub struct Program(Arc<Built>);
@@ -146,7 +146,15 @@ fn load_variables(
         return Ok(None);
     }
     match device.load_variables(layout) {
-        Ok(block) => Ok(Some(Memory::owning(block, layout.size as usize))),
+        Ok(block) => {
+            let block = Memory::owning(block, layout.size as usize);
+            for variable in layout.list.iter().filter(|_| check::is_on()) {
+                let start = block.address() + variable.offset;
+                check::add(check::Extent { start, size: variable.size, ..Default::default() });
+                block.on_destroy(move || check::mark_freed(start));
+            }
+            Ok(Some(block))
+        }
         Err(cause) => {
             let log = format!("error: the program's variables do not fit: {cause}\n");
             Err(BuildError { failure: Failure::OutOfResources, log })
@@ -198,6 +206,10 @@ impl Kernel {
             Some(size) => size.map(u64::from),
             None => self.on_device().choose_local_size(global),
         }
+    }
+
+    pub(crate) fn shared_description(&self) -> Arc<abi::Kernel> {
+        self.0.description.clone()
     }
 
     pub(crate) fn device(&self) -> &'static dyn Device {
@@ -291,7 +303,14 @@ fn build(request: &Request) -> Result<(abi::Program, String), BuildError> {
 }
 
 fn ask(request: &Request) -> Result<(Product, String), BuildError> {
-    let response = Client::from_environment().send(request);
+    let name = || match request {
+        Request::Generate { kernel, .. } | Request::GeneratePtx { kernel, .. } => {
+            format!("code for {kernel}")
+        }
+        Request::Link { .. } => "link".into(),
+        _ => "compile".into(),
+    };
+    let response = trace::build(name, || Client::from_environment().send(request));
     match response.outcome {
         Ok(product) => Ok((product, response.log)),
         Err(failure) => Err(BuildError { failure, log: response.log }),

@@ -1,6 +1,6 @@
 //! From one kernel of a program to native code.
 
-use heddle_abi::{Failure, Image, Kernel, Ptx, Target, Variant};
+use heddle_abi::{Failure, Image, Kernel, Lowering, Ptx, Target, Variant};
 use heddle_builtins::{gpu_module_defining, module_defining};
 use heddle_ir::{self as ir, FunctionId};
 use heddle_llvm::{
@@ -43,7 +43,8 @@ impl<'a> From<&'a Lowered> for Code<'a> {
 
 impl<'a> Generation<'a> {
     pub fn new(portable: &'a [u8], kernel: &'a str, variant: &'a Variant, target: Target) -> Self {
-        Self(Specialization { portable, kernel, variant, target, source_lines: false })
+        let source_lines = variant.lowering == Lowering::Checked;
+        Self(Specialization { portable, kernel, variant, target, source_lines })
     }
 
     /// The whole pipeline.
@@ -91,7 +92,7 @@ impl<'a> Generation<'a> {
             let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
             missing = add(Code { module: &module, entry, has_scalar_loops: false })?;
         }
-        linker.finish(ENTRY, lowered.needs)
+        Ok(Image { checks: lowered.checks.clone(), ..linker.finish(ENTRY, lowered.needs)? })
     }
 
     /// LLVM's text for the code of one work-item.

@@ -156,7 +156,13 @@ impl Linker {
                 }
             }
         }
-        Ok(Image { entry: exported(entry)? as u32, bytes: self.bytes.into(), relocations, needs })
+        Ok(Image {
+            entry: exported(entry)? as u32,
+            bytes: self.bytes.into(),
+            relocations,
+            needs,
+            checks: None,
+        })
     }
 }
 

@@ -15,6 +15,9 @@ use crate::{Error, Machine, Module, process};
 /// LLVM's command line, for the settings that no pipeline can spell.
 pub(crate) const SETTINGS: &[&CStr] = &[
     c"-unroll-peel-max-count=0",
+    // Only code for GPUs is unrolled in part. With few warps, it hides their latency.
+    c"-unroll-partial-threshold=400",
+    c"-unroll-max-count=8",
     // A select costs the vectorizer much less than a branch.
     c"-phi-node-folding-threshold=6",
     c"-two-entry-phi-node-folding-threshold=12",
@@ -44,13 +47,32 @@ const UNROLLING: Unrolling =
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
-pub(crate) fn shrink_before_inlining(module: &mut Module) -> Result<(), Error> {
-    run_on_work_item(module, "function(lower-expect,sroa,early-cse,simplifycfg)")
+/// How much the code of a work-item may differ from its source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Freedom {
+    Any,
+    /// No access is added, moved or dropped, even one that is undefined, so that checks see them all.
+    KeepAccesses,
+}
+
+pub(crate) fn shrink_before_inlining(module: &mut Module, freedom: Freedom) -> Result<(), Error> {
+    let passes = match freedom {
+        Freedom::Any => "sroa,early-cse,simplifycfg",
+        Freedom::KeepAccesses => "mem2reg",
+    };
+    run_on_work_item(module, &format!("function(lower-expect,{passes})"))
 }
 
 /// Inlines the functions that are marked `alwaysinline`.
-pub(crate) fn inline_marked(module: &mut Module) -> Result<(), Error> {
-    run_on_work_item(module, "always-inline,globaldce,function(sroa)")
+pub(crate) fn inline_marked(module: &mut Module, freedom: Freedom) -> Result<(), Error> {
+    let promote = if freedom == Freedom::Any { "sroa" } else { "mem2reg" };
+    run_on_work_item(module, &format!("always-inline,globaldce,function({promote})"))
+}
+
+/// Stands in for [`optimize_work_item`] where accesses must be kept.
+pub(crate) fn fold_constants(module: &mut Module) -> Result<(), Error> {
+    let passes = "instsimplify,sccp,lower-constant-intrinsics,sccp,lower-switch,fix-irreducible,loop-simplify";
+    run_on_work_item(module, &format!("function({passes}),globaldce"))
 }
 
 pub(crate) fn merge_pure_calls(module: &mut Module) -> Result<(), Error> {

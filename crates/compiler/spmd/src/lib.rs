@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod check;
 mod collective;
 mod cost;
 #[cfg(test)]
@@ -21,7 +22,7 @@ mod team;
 mod vectorize;
 mod widen;
 
-use heddle_abi::{Kernel, Lowering, Needs, Target, Variant};
+use heddle_abi::{Checks, Kernel, Lowering, Needs, Target, Variant};
 use heddle_ir::{FunctionId, Location, Module};
 
 use analysis::effects::{Effects, has_shared_atomics};
@@ -48,6 +49,7 @@ pub struct Lowered {
     /// Whether most of the time goes to loops of one work-item, which LLVM's own passes improve.
     pub has_scalar_loops: bool,
     pub remarks: Vec<Remark>,
+    pub checks: Option<Checks>,
 }
 
 /// A choice that affects speed, and its reason, for the kernel's author.
@@ -76,12 +78,23 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     if job.variant.lowering == Lowering::Serial {
         return serial::lower(module, job);
     }
+    if job.variant.lowering == Lowering::Checked {
+        let checks = Some(check::insert_checks(&mut module, job));
+        return Ok(Lowered { checks, ..serial::lower(module, job)? });
+    }
     let effects = Effects::of_module(&module);
     let kernel = obstacle::nest_kernel(&module, job.kernel, &effects);
     match kernel.and_then(|kernel| vectorize(&kernel, &module, job, &effects)) {
         Ok(Vectorized { entry, needs, has_scalar_loops, remarks }) => {
             module.functions[job.kernel] = entry;
-            Ok(Lowered { module, entry: job.kernel, needs, has_scalar_loops, remarks })
+            Ok(Lowered {
+                module,
+                entry: job.kernel,
+                needs,
+                has_scalar_loops,
+                remarks,
+                checks: None,
+            })
         }
         Err(remark) => Ok(Lowered { remarks: vec![remark], ..serial::lower(module, job)? }),
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::{mem, slice};
 
-use heddle_abi::{Entry, Image, Needs};
+use heddle_abi::{Checks, Entry, Image, Needs, Span};
 use heddle_runtime::Error;
 use rustix::mm::MprotectFlags;
 
@@ -17,7 +17,8 @@ pub(super) struct Code {
     pub(super) prints: bool,
     pub(super) cost: Cost,
     pub(super) contention: Contention,
-    _pages: Mapping,
+    pub(super) checks: Option<Checks>,
+    pages: Mapping,
 }
 
 impl Code {
@@ -39,7 +40,19 @@ impl Code {
         // SAFETY: the compiler has put a function of this type at that offset.
         let entry = unsafe { mem::transmute::<*mut u8, Entry>(base.add(image.entry as usize)) };
         let (cost, contention) = Default::default();
-        Ok(Self { entry, needs: image.needs, prints, cost, contention, _pages: pages })
+        Ok(Self {
+            entry,
+            needs: image.needs,
+            prints,
+            cost,
+            contention,
+            checks: image.checks.clone(),
+            pages,
+        })
+    }
+
+    pub(super) fn span(&self) -> Span {
+        Span { start: self.pages.start().addr() as u64, size: self.pages.size() as u64 }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs a launch, on as many threads as its remembered cost repays.
 
+use std::cell::RefCell;
 use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -11,6 +12,7 @@ use super::code::Code;
 
 use super::workspace;
 use crate::arch::KernelCall;
+use crate::check::{self, Checker, Findings, Surroundings};
 use crate::grid::Tiling;
 
 use crate::services::{self, Record};
@@ -45,6 +47,7 @@ fn run_part(launch: &Launch, code: &Code, part: Part, workers: &Workers) -> Resu
     if code.prints {
         print::flush();
     }
+    run.findings.as_ref().inspect(|findings| findings.publish());
     record.conclude()?;
     let spent_ns = spent_ns.ok_or(Error::OutOfMemory { bytes: run.scratch_bytes })?;
     code.cost.record(part.items(), spent_ns);
@@ -66,6 +69,7 @@ struct Run<'a> {
     tiling: Tiling,
     scratch_bytes: usize,
     record: &'a Record,
+    findings: Option<Findings<'a>>,
 }
 
 impl<'a> Run<'a> {
@@ -91,11 +95,14 @@ impl<'a> Run<'a> {
             enqueued_local_size: launch.local(),
             thread_memory: Span::default(),
             local_memory: Span::default(),
+            check: check::check,
+            checker: 0,
         };
         let granule = code.needs.granule.map(|groups| groups.max(1).into());
         let tiling = Tiling::new(part.count, granule, threads);
         let scratch_bytes = code.needs.scratch_bytes(local_size.iter().product()) as usize;
-        Self { launch, code, part, shape, tiling, scratch_bytes, record }
+        let findings = code.checks.as_ref().map(|checks| Findings::new(checks, launch, local_size));
+        Self { launch, code, part, shape, tiling, scratch_bytes, record, findings }
     }
 
     /// Returns the time that all threads spent, or `None` if none had the memory to run.
@@ -189,22 +196,35 @@ impl<'a> Run<'a> {
         let local_bytes = self.launch.local_bytes() as usize;
         workspace::with(self.launch.arguments(), local_bytes, self.scratch_bytes, |parts| {
             let (thread_memory, local_memory) = (parts.thread_memory, parts.local_memory);
-            let call = KernelCall {
-                entry: self.code.entry,
-                launch: &abi::Launch { thread_memory, local_memory, ..self.shape },
-                arguments: parts.arguments,
-                local: parts.local,
-                scratch: parts.scratch,
-                stack_top: parts.stack_top,
-                flush_denormals: self.code.needs.flush_denormals,
-            };
-            work(&|range| {
+            let shape = abi::Launch { thread_memory, local_memory, ..self.shape };
+            let run = |launch: &abi::Launch, range: &GroupRange| {
+                let call = KernelCall {
+                    entry: self.code.entry,
+                    launch,
+                    arguments: parts.arguments,
+                    local: parts.local,
+                    scratch: parts.scratch,
+                    stack_top: parts.stack_top,
+                    flush_denormals: self.code.needs.flush_denormals,
+                };
                 if !self.record.has_failed() {
                     // SAFETY: the workspace has the sizes that this code needs, the code was made
                     // for facts that hold for this launch, and the launch keeps the code and its
                     // buffers alive.
-                    unsafe { call.run(&self.part.place(range)) }
+                    unsafe { call.run(range) }
                 }
+            };
+            let Some(findings) = &self.findings else {
+                return work(&|range| run(&shape, &self.part.place(range)));
+            };
+            let (arguments, local) = (parts.arguments.addr() as u64, local_memory.start);
+            let surroundings =
+                Surroundings { thread_memory, arguments, local, image: self.code.span() };
+            let checker = RefCell::new(Checker::new(self.launch, findings, surroundings));
+            work(&|range| {
+                checker.borrow_mut().watch(&self.part.place(range), |checker, group| {
+                    run(&abi::Launch { checker, ..shape }, group);
+                });
             })
         })
     }

@@ -19,6 +19,12 @@ pub struct Ordinal(pub i32);
 
 as_they_are!(Ordinal);
 
+impl std::fmt::Debug for Ordinal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 impl Ordinal {
     pub const ONLY: Self = Self(0);
 

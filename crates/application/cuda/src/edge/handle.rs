@@ -4,6 +4,7 @@
 //! wrong kind, is always refused, and a call keeps its object even if another thread destroys it.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
@@ -44,6 +45,11 @@ pub struct Registry<T>(RwLock<HashMap<usize, Arc<T>, FxBuildHasher>>);
 impl<T> Registry<T> {
     pub const fn new() -> Self {
         Self(RwLock::new(HashMap::with_hasher(FxBuildHasher)))
+    }
+
+    /// Never waits, since it is asked at exit.
+    pub fn count(&self) -> usize {
+        self.0.try_read().map_or(0, |all| all.len())
     }
 
     /// Ends the handles of the objects that `doomed` picks, and returns those.
@@ -129,6 +135,12 @@ impl<T> FromC for Handle<T> {
     #[inline]
     unsafe fn from_c(raw: Self, _: Parameter) -> Self {
         raw
+    }
+}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:#x}", self.0)
     }
 }
 

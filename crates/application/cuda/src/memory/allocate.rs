@@ -96,7 +96,8 @@ fn register(start: Untyped, size: usize, flags: u32) -> CuResult<()> {
     require!(size > 0 && is_mapped(start, size), "the process has no {size} bytes at {start:p}");
     // SAFETY: the application keeps the bytes until it unregisters them, which waits for all use.
     let memory = unsafe { Memory::from_host(context.device, start, size) }?;
-    Allocation::add(memory, Source::Registered, Some(context)).map(drop)
+    let is_read_only = flags & CU_MEMHOSTREGISTER_READ_ONLY != 0;
+    Allocation::add(memory, Source::Registered { is_read_only }, Some(context)).map(drop)
 }
 
 fn is_mapped(start: NonNull<u8>, size: usize) -> bool {
@@ -113,7 +114,10 @@ fn unregister(start: Untyped) -> CuResult<()> {
     let is_known = Allocation::around(address).is_some();
     require!(is_known, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, "{address:#x} is not registered");
     let allocation = Allocation::starting_at(address)?;
-    require!(matches!(allocation.source, Source::Registered), "{address:#x} is not registered");
+    require!(
+        matches!(allocation.source, Source::Registered { .. }),
+        "{address:#x} is not registered"
+    );
     allocation.wait_and_free()
 }
 
@@ -135,7 +139,7 @@ fn host_flags(address: u64) -> CuResult<u32> {
         Source::Pinned { is_write_combined: true } => {
             CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED
         }
-        Source::Pinned { .. } | Source::Registered => CU_MEMHOSTALLOC_DEVICEMAP,
+        Source::Pinned { .. } | Source::Registered { .. } => CU_MEMHOSTALLOC_DEVICEMAP,
         _ => refuse!(CUDA_ERROR_INVALID_VALUE, "{address:#x} is not the host's memory"),
     })
 }

@@ -22,7 +22,7 @@ const HOST_ORDINAL: i32 = -1;
 const NO_ORDINAL: i32 = -2;
 
 /// A `CUmemLocation`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub(super) struct Location {
     kind: u32,

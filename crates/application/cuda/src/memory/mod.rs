@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use std::thread;
 use std::time::Duration;
 
-use heddle_runtime::{Device, Memory, Stage};
+use heddle_runtime::{Device, Memory, Stage, check};
 
 use self::managed::Advice;
 use self::pool::Pool;
@@ -55,7 +55,9 @@ enum Source {
     Pinned {
         is_write_combined: bool,
     },
-    Registered,
+    Registered {
+        is_read_only: bool,
+    },
 }
 
 impl Allocation {
@@ -67,11 +69,12 @@ impl Allocation {
         let last_before_end = all.range(..start + size as u64).next_back();
         if let Some((_, other)) = last_before_end.filter(|(_, other)| other.end() > start) {
             let code = match other.source {
-                Source::Registered => CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
+                Source::Registered { .. } => CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
                 _ => CUDA_ERROR_INVALID_VALUE,
             };
             refuse!(code, "the device can already reach some of the {size} bytes at {start:#x}");
         }
+        check::watch(&memory, matches!(source, Source::Registered { is_read_only: true }));
         LARGEST_BYTES.fetch_max(size, Relaxed);
         let id = unique_number();
         all.insert(start, Arc::new(Self { memory, source, context, id, is_synchronous }));
@@ -88,7 +91,7 @@ impl Allocation {
 
     /// Whether the API calls it the host's memory.
     fn is_on_host(&self) -> bool {
-        matches!(self.source, Source::Pinned { .. } | Source::Registered)
+        matches!(self.source, Source::Pinned { .. } | Source::Registered { .. })
     }
 
     /// Whether a program may use it only through the API, which then need not wait for its work.
@@ -141,6 +144,12 @@ impl Allocation {
         self.context.map_or(Ok(()), |context| context.usable()?.synchronize())?;
         self.free()
     }
+}
+
+/// Of those that the application has made. It never waits, since it is asked at exit.
+pub fn count_allocations() -> usize {
+    let is_own = |allocation: &&Arc<Allocation>| !matches!(allocation.source, Source::Variable);
+    ALLOCATIONS.try_read().map_or(0, |all| all.values().filter(is_own).count())
 }
 
 /// No kernel can reach a larger object than this.

@@ -12,7 +12,7 @@ use crate::driver::call;
 use crate::stream::Open;
 
 /// The most blocks of a grid, along each axis.
-const MAX_GRID: [u64; 3] = [(1 << 31) - 1, 65535, 65535];
+pub(super) const MAX_GRID: [u64; 3] = [(1 << 31) - 1, 65535, 65535];
 
 /// Visits each box of equal groups, with its code.
 fn for_each_part(

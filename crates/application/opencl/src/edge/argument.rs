@@ -1,13 +1,15 @@
 //! C arguments as safe types.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
+use heddle_runtime::trace::plain;
 use opencl_sys::*;
 
-use super::{ClResult, Handle, refusal, require};
+use super::{ClResult, Handle, Shown, refusal, require};
 use crate::context::Context;
 
 /// A parameter of an entry point.
@@ -27,6 +29,32 @@ pub trait FromC: Sized {
     unsafe fn context(_raw: Self::C) -> Option<Handle<'static, Context>> {
         None
     }
+
+    /// Adds the argument to a trace.
+    ///
+    /// # Safety
+    /// As for `from_c`, but the call is over, and may have released a handle.
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown)
+    where
+        Self::C: Debug,
+    {
+        shown.add_plain(name, &raw);
+    }
+}
+
+/// Shows an array, or null.
+///
+/// # Safety
+/// `start` is null, or has `count` entries.
+pub unsafe fn show_list<T: Debug>(
+    shown: &mut Shown,
+    name: &'static str,
+    start: *const T,
+    count: usize,
+) {
+    // SAFETY: the caller's promise.
+    let entry = |index| plain(&unsafe { start.add(index).read_unaligned() });
+    shown.add(name, (!start.is_null()).then(|| Vec::from_iter((0..count).map(entry))));
 }
 
 /// Names a field of a tuple, so that `cl_entry` can declare each as an argument.
@@ -88,6 +116,11 @@ impl FromC for [usize; 3] {
         // SAFETY: it has three entries.
         Ok(unsafe { raw.cast::<Self>().read_unaligned() })
     }
+
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown) {
+        // SAFETY: it is null or has three entries.
+        unsafe { show_list(shown, name, raw, 3) }
+    }
 }
 
 /// A row pitch and a slice pitch.
@@ -122,6 +155,14 @@ impl FromC for Option<&CStr> {
     unsafe fn from_c(raw: Self::C, _: &'static str) -> ClResult<Self> {
         // SAFETY: it is null or a C string.
         Ok((!raw.is_null()).then(|| unsafe { CStr::from_ptr(raw) }))
+    }
+
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown) {
+        // SAFETY: as above.
+        shown.add(
+            name,
+            unsafe { Self::from_c(raw, name) }.ok().flatten().map(CStr::to_string_lossy),
+        );
     }
 }
 
@@ -194,7 +235,15 @@ macro_rules! lists {
             #[inline]
             unsafe fn from_c(start: Self::C, name: &'static str) -> ClResult<Self> {
                 // SAFETY: it is null or an array.
-                Ok(unsafe { Self::new(start, name) })
+                                Ok(unsafe { Self::new(start, name) })
+            }
+
+            unsafe fn show(start: Self::C, name: &'static str, shown: &mut Shown) {
+                match shown.number("work_dim").filter(|count| *count <= 3 && name.contains("_work_")) {
+                    // SAFETY: each array of a range has `work_dim` entries.
+                    Some(count) => unsafe { show_list(shown, name, start, count as usize) },
+                    None => shown.add_plain(name, &start),
+                }
             }
         })+
     };

@@ -5,26 +5,27 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
+pub use heddle_runtime::trace::Shown;
+use heddle_runtime::trace::observe_call;
 use opencl_sys::*;
 
 use super::{ClResult, Handle, Out, Refusal};
 use crate::context::Context;
 
 /// One call by the application.
-pub struct Call<F> {
+pub struct Call<F, S> {
     pub name: &'static str,
     /// Finds the context whose callback hears of a refusal. Calls that succeed never look.
     pub context: F,
+    /// Adds the arguments to a trace, after the call.
+    pub show: S,
 }
 
-impl<F: FnOnce() -> Option<Handle<'static, Context>>> Call<F> {
+impl<F: FnOnce() -> Option<Handle<'static, Context>>, S: FnOnce(&mut Shown)> Call<F, S> {
     /// Runs a call that returns an error code.
     #[inline]
     pub fn code(self, body: impl FnOnce() -> ClResult<()>) -> cl_int {
-        match without_panic(body) {
-            Ok(()) => CL_SUCCESS,
-            Err(refusal) => report(self.name, (self.context)(), refusal),
-        }
+        self.run(|| Returned { pointer: ptr::null_mut(), outcome: without_panic(body) }).1
     }
 
     /// Runs a call that returns a pointer and writes its error code to `errcode_ret`.
@@ -34,12 +35,30 @@ impl<F: FnOnce() -> Option<Handle<'static, Context>>> Call<F> {
         errcode_ret: Out<cl_int>,
         body: impl FnOnce() -> ClResult<T>,
     ) -> *mut c_void {
-        let Returned { pointer, outcome } = match without_panic(body) {
+        let (pointer, code) = self.run(|| match without_panic(body) {
             Ok(value) => value.into(),
             Err(refusal) => Returned { pointer: ptr::null_mut(), outcome: Err(refusal) },
-        };
-        errcode_ret.set(self.code(|| outcome));
+        });
+        errcode_ret.set(code);
         pointer
+    }
+
+    #[inline]
+    fn run(self, body: impl FnOnce() -> Returned) -> (*mut c_void, cl_int) {
+        let Self { name, context, show } = self;
+        let conclude = || match body() {
+            Returned { pointer, outcome: Ok(()) } => (pointer, CL_SUCCESS),
+            Returned { pointer, outcome: Err(refusal) } => {
+                (pointer, report(name, context(), refusal))
+            }
+        };
+        observe_call(name, conclude, |(pointer, code), shown| {
+            shown.set_result(code.into(), code == CL_SUCCESS);
+            show(shown);
+            if !pointer.is_null() {
+                shown.add_plain("returned", &pointer);
+            }
+        })
     }
 }
 

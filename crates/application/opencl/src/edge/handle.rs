@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use opencl_sys::{cl_icd::cl_icd_dispatch, *};
 
-use super::{ClResult, FromC, Refusal, Returned, refusal, require};
+use super::{ClResult, FromC, Refusal, Returned, Shown, leaks, refusal, require, show_list};
 use crate::context::Context;
 
 /// A type of object that the application can hold.
@@ -85,7 +85,9 @@ impl<T: Kind> Shared<T> {
 
     /// Turns this hold into a reference of the application's.
     pub fn hand_over(self) -> *mut c_void {
-        self.0.header.references.fetch_add(1, Relaxed);
+        if self.0.header.references.fetch_add(1, Relaxed) == 0 {
+            leaks::count(T::NOUN, 1);
+        }
         Arc::into_raw(self.0).cast_mut().cast()
     }
 }
@@ -161,8 +163,16 @@ impl<'a, T: Kind> Handle<'a, T> {
     /// Nothing borrowed from the handle, or a copy of it, is used after this succeeds.
     pub unsafe fn release(self) -> ClResult<()> {
         let references = &self.object().header.references;
-        let held = references.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1)).is_ok();
-        require!(held, T::INVALID, "{} was released more often than it was retained", T::NOUN);
+        let held = references.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+        if held == Ok(1) {
+            leaks::count(T::NOUN, -1);
+        }
+        require!(
+            held.is_ok(),
+            T::INVALID,
+            "{} was released more often than it was retained",
+            T::NOUN
+        );
         // SAFETY: the reference that was just given up owned one strong count.
         unsafe { Arc::decrement_strong_count(self.0.as_ptr()) };
         Ok(())
@@ -288,5 +298,10 @@ impl<T: Kind> FromC for Handles<'_, T> {
     unsafe fn context((count, list): Self::C) -> Option<Handle<'static, Context>> {
         // SAFETY: the array, if there is one, has `count` handles.
         (count > 0 && !list.is_null()).then(|| unsafe { Handle::<T>::context(*list) })?
+    }
+
+    unsafe fn show((count, list): Self::C, name: &'static str, shown: &mut Shown) {
+        // SAFETY: the array, if there is one, has `count` entries.
+        unsafe { show_list(shown, name, list, count as usize) }
     }
 }

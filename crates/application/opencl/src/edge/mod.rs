@@ -8,6 +8,7 @@ mod argument;
 mod call;
 mod callback;
 mod handle;
+mod leaks;
 mod output;
 mod refusal;
 

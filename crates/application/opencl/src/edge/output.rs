@@ -6,7 +6,7 @@ use std::ptr;
 
 use opencl_sys::*;
 
-use super::{ClResult, FromC, Refusal, refusal, require};
+use super::{ClResult, FromC, Refusal, Shown, refusal, require};
 
 /// A place for one value.
 pub struct Out<'a, T>(*mut T, PhantomData<&'a mut T>);
@@ -208,5 +208,11 @@ impl FromC for InfoOut<'_> {
     unsafe fn from_c((capacity, value, size): Self::C, _: &'static str) -> ClResult<Self> {
         // SAFETY: it is null or writable.
         Ok(Self { capacity, value: value.cast(), size: unsafe { Out::new(size) } })
+    }
+
+    unsafe fn show((size, value, size_ret): Self::C, _: &'static str, shown: &mut Shown) {
+        shown.add("param_value_size", size);
+        shown.add_plain("param_value", &value);
+        shown.add_plain("param_value_size_ret", &size_ret);
     }
 }

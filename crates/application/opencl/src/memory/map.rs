@@ -37,7 +37,7 @@ impl Memory {
             self.flags.require_host_writes()?;
         }
         let pointer = self.host_address()?.as_ptr().wrapping_add(rect.offset);
-        let has_gaps = rect.end() - rect.offset > rect.size.iter().product();
+        let has_gaps = rect.end() - rect.offset > rect.size.iter().product::<usize>();
         let is_replaced = map_flags == CL_MAP_WRITE_INVALIDATE_REGION && !has_gaps;
         enqueue(self.bring_to_host(rect, if is_replaced { Use::Replace } else { Use::Read }))?;
         let is_written = map_flags != CL_MAP_READ;

@@ -66,6 +66,7 @@ impl Allocations {
 }
 
 fn list(context: Handle<Context>, storage: &runtime::Memory, maker: Maker) {
+    runtime::check::watch(storage, false);
     let allocation = Allocation { storage: storage.clone(), maker, _context: context.share() };
     lock(&context.allocations.0).insert(storage.address(), allocation);
 }

@@ -46,8 +46,15 @@ pub unsafe extern "C" fn clSVMAlloc(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
+    let show = |shown: &mut Shown| {
+        shown.add_plain("context", &context);
+        shown.add("flags", flags);
+        shown.add("size", size);
+        shown.add("alignment", alignment);
+    };
+
     // SAFETY: the application passes null or a handle.
-    let call = Call { name: "clSVMAlloc", context: || unsafe { Handle::checked(context) } };
+    let call = Call { name: "clSVMAlloc", context: || unsafe { Handle::checked(context) }, show };
     call.pointer(Out::default(), || {
         // SAFETY: as above.
         let context = unsafe { Handle::from_c(context, "context") }?;
@@ -58,8 +65,13 @@ pub unsafe extern "C" fn clSVMAlloc(
 
 #[allow(non_snake_case)]
 pub unsafe extern "C" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void) {
+    let show = |shown: &mut Shown| {
+        shown.add_plain("context", &context);
+        shown.add_plain("svm_pointer", &svm_pointer);
+    };
+
     // SAFETY: the application passes null or a handle.
-    let call = Call { name: "clSVMFree", context: || unsafe { Handle::checked(context) } };
+    let call = Call { name: "clSVMFree", context: || unsafe { Handle::checked(context) }, show };
     call.code(|| {
         // SAFETY: as above.
         let context = unsafe { Handle::<Context>::from_c(context, "context") }?.share();

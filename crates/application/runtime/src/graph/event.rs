@@ -10,6 +10,7 @@ use super::lane::Task;
 use super::pipeline::{Pipeline, Ticket};
 use super::sync::atomic::{AtomicBool, Ordering};
 use super::sync::{Condvar, Mutex, MutexGuard, lock};
+use crate::trace::Slice;
 use crate::{Fault, generation, now};
 
 /// How many events deep a waiting thread looks for work that it could run.
@@ -50,6 +51,7 @@ struct Shared {
     finished: AtomicBool,
     wake_sleepers: Condvar,
     generation: u32,
+    slice: Option<Arc<Slice>>,
 }
 
 /// A finished event holds no lane and no callback, so dropping one never drops another.
@@ -92,19 +94,19 @@ impl Status {
 impl Event {
     /// An event that the application ends, with [`resolve`](Self::resolve).
     pub fn user() -> Self {
-        Self::new(None, None)
+        Self::new(None, None, None)
     }
 
-    pub(super) fn queued(lane: Task, profiling: bool) -> Self {
+    pub(super) fn queued(lane: Task, profiling: bool, slice: Option<Arc<Slice>>) -> Self {
         let times = profiling.then(now).map(|queued| Times {
             queued,
             submitted: queued,
             ..Times::default()
         });
-        Self::new(Some(lane), times)
+        Self::new(Some(lane), times, slice)
     }
 
-    fn new(lane: Option<Task>, times: Option<Times>) -> Self {
+    fn new(lane: Option<Task>, times: Option<Times>, slice: Option<Arc<Slice>>) -> Self {
         let (status, blocked, callbacks) = (Status::Submitted, SmallVec::new(), Vec::new());
         let state =
             State { status, times, lane, ticket: None, blocked, callbacks, has_sleepers: false };
@@ -113,6 +115,7 @@ impl Event {
             finished: AtomicBool::new(false),
             wake_sleepers: Condvar::new(),
             generation: generation(),
+            slice,
         }))
     }
 
@@ -213,6 +216,10 @@ impl Event {
         }
     }
 
+    pub(super) fn slice(&self) -> Option<Arc<Slice>> {
+        self.0.slice.clone()
+    }
+
     pub(super) fn ticket(&self) -> Option<Ticket> {
         lock(&self.0.state).ticket.clone()
     }
@@ -283,6 +290,9 @@ impl Event {
         if let Some(times) = state.times.as_mut().filter(|times| times.ended == 0) {
             // Programs divide by the duration.
             times.ended = now().max(times.started + 1);
+        }
+        if let (Some(slice), Some(times)) = (&self.0.slice, state.times) {
+            slice.end(times, outcome);
         }
         let calls = state.advance(outcome.map_or_else(Status::Failed, |()| Status::Complete));
         let (_lane, _ticket) = (state.lane.take(), state.ticket.take());

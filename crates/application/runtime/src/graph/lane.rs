@@ -11,6 +11,7 @@ use super::pipeline::Pipeline;
 use super::queue::Fuse;
 use super::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use super::sync::{Mutex, MutexGuard, lock, spin_until};
+use crate::trace::Slice;
 use crate::{Command, Device, Error, Fault, generation, log};
 
 /// An idle lane keeps room for this many commands.
@@ -112,8 +113,8 @@ impl Task {
         }
     }
 
-    pub(super) fn new_event(&self) -> Event {
-        Event::queued(self.clone(), self.0.home.profiling)
+    pub(super) fn new_event(&self, slice: Option<Arc<Slice>>) -> Event {
+        Event::queued(self.clone(), self.0.home.profiling, slice)
     }
 
     pub(super) fn pipeline(&self) -> Option<&Pipeline> {
@@ -152,7 +153,7 @@ impl Task {
             }
             return self.pipeline().filter(|_| blocking).map_or(Ok(()), |it| it.drain(&[]));
         }
-        let event = event.cloned().or_else(|| blocking.then(|| self.new_event()));
+        let event = event.cloned().or_else(|| blocking.then(|| self.new_event(None)));
         let awaited = event.clone().filter(|_| blocking);
         entries.push_back(Entry {
             command,

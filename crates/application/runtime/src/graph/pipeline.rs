@@ -54,6 +54,9 @@ struct Flight {
     end: Option<Arc<dyn Mark>>,
 }
 
+/// The number of a flight, and a mark after it.
+type Milestone = (u64, Result<Arc<dyn Mark>, Fault>);
+
 /// What an event knows of its flight.
 #[derive(Clone)]
 pub(super) struct Ticket {
@@ -162,8 +165,8 @@ impl Pipeline {
         own.and(after.iter().try_for_each(Event::wait))
     }
 
-    /// The number of the last flight and a mark after it. The caller holds `issuing`.
-    fn mark_last(&self) -> Option<(u64, Result<Arc<dyn Mark>, Fault>)> {
+    /// The caller holds `issuing`.
+    fn mark_last(&self) -> Option<Milestone> {
         let air = lock(&self.air);
         let (number, end) =
             (air.landed + air.flights.len() as u64, air.flights.back()?.end.clone());
@@ -233,7 +236,7 @@ impl Pipeline {
             }
             // A long transfer holds this lock, and lands everything itself.
             last = last.or_else(|| self.issuing.try_lock().ok().and_then(|_held| self.mark_last()));
-            let passed = |(number, end): &(u64, Result<Arc<dyn Mark>, Fault>)| {
+            let passed = |(number, end): &Milestone| {
                 Some((
                     *number,
                     end.as_ref().map_or_else(|&fault| Some(Err(fault)), |end| end.poll())?,

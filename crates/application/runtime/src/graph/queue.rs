@@ -8,6 +8,7 @@ use super::lane::{After, Home, Task};
 use super::pipeline::Pipeline;
 use super::sync::atomic::{AtomicBool, Ordering};
 use super::sync::{Mutex, lock};
+use crate::trace::{self, Slice, Track};
 use crate::{Command, Device, Error, Fault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,7 @@ impl Fuse {
 pub struct Queue {
     home: Arc<Home>,
     lanes: Layout,
+    track: Option<Arc<Track>>,
 }
 
 #[derive(Clone)]
@@ -64,6 +66,7 @@ struct Unordered {
 
 impl Queue {
     pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
+        let profiling = profiling || trace::is_recording();
         let (faulted, pipeline) = (AtomicBool::new(false), Pipeline::new(device, profiling));
         Self::at(Home { device, profiling, faulted, fuse: None, pipeline }, order)
     }
@@ -75,12 +78,13 @@ impl Queue {
     }
 
     fn at(home: Home, order: Order) -> Self {
+        let noun = if home.fuse.is_some() { "stream" } else { "queue" };
         let home = Arc::new(home);
         let lanes = match order {
             Order::InOrder => Layout::One(Task::new(home.clone())),
             Order::OutOfOrder => Layout::OnePerCommand(Arc::default()),
         };
-        Self { home, lanes }
+        Self { home, lanes, track: trace::is_recording().then(|| Track::new(noun)) }
     }
 
     /// The command fails, without running, if an event of `after` fails. Later commands still run.
@@ -91,17 +95,23 @@ impl Queue {
         mode: Mode,
     ) -> Result<Option<Event>, Error> {
         command.assert_in_bounds();
+        let slice = self.track.as_ref().map(|track| Slice::new(track.clone(), &command));
+        let point_from = |events: &[Event]| {
+            slice.as_ref().map(|it| it.come_after(events.iter().filter_map(Event::slice)))
+        };
+        point_from(after);
         let event = match &self.lanes {
             Layout::One(lane) => {
-                let event = mode.event.then(|| lane.new_event());
+                let event = (mode.event || slice.is_some()).then(|| lane.new_event(slice));
                 let after = After { required: after, earlier: &[] };
                 lane.submit(command, after, event.as_ref(), mode.blocking)?;
-                event
+                event.filter(|_| mode.event)
             }
             Layout::OnePerCommand(unordered) => {
                 let lane = Task::new(self.home.clone());
-                let event = lane.new_event();
+                let event = lane.new_event(slice.clone());
                 let earlier = lock(unordered).add(&command, after.is_empty(), &event);
+                point_from(&earlier);
                 let after = After { required: after, earlier: &earlier };
                 lane.submit(command, after, Some(&event), mode.blocking)?;
                 mode.event.then_some(event)

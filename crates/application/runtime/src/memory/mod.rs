@@ -3,12 +3,13 @@
 mod holders;
 mod roaming;
 
+use std::mem;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use self::roaming::Roaming;
-use crate::{Allocation, Device, Error};
+use crate::{Allocation, Device, Error, check};
 
 /// What a command does with some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +36,12 @@ struct Object {
 enum Backing {
     Own(Box<dyn Allocation>),
     Roaming(Box<Roaming>),
-    View { parent: Memory, offset: usize },
+    View {
+        parent: Memory,
+        offset: usize,
+    },
+    /// Only while the object is dropped.
+    Gone,
 }
 
 impl Memory {
@@ -91,7 +97,7 @@ impl Memory {
 
     fn new(address: u64, size: usize, backing: Backing) -> Self {
         let roams = match &backing {
-            Backing::Own(_) => false,
+            Backing::Own(_) | Backing::Gone => false,
             Backing::Roaming(_) => true,
             Backing::View { parent, .. } => parent.roams(),
         };
@@ -139,7 +145,7 @@ impl Memory {
             (Backing::Roaming(roaming), start) => {
                 (Some(roaming.copy_on(roaming.host())?.host_pointer()?), start)
             }
-            (Backing::View { .. }, _) => unreachable!("a view owns nothing"),
+            _ => unreachable!("only those own bytes"),
         };
         let pointer = pointer.and_then(|it| NonNull::new(it.as_ptr().wrapping_add(start)));
         pointer.ok_or_else(|| Error::OutOfResources("the host cannot reach this memory".into()))
@@ -182,6 +188,11 @@ impl Drop for Object {
     fn drop(&mut self) {
         let destructors = self.destructors.get_mut().unwrap_or_else(PoisonError::into_inner);
         destructors.drain(..).rev().for_each(|destructor| destructor());
+        if check::is_on()
+            && let Backing::Own(allocation) = mem::replace(&mut self.backing, Backing::Gone)
+        {
+            check::quarantine(allocation, self.size);
+        }
     }
 }
 

@@ -14,5 +14,6 @@ typedef struct {
 // The compiler answers these.
 __attribute__((const)) const generic Launch *__heddle_gpu_launch(void);
 __attribute__((const)) bool __heddle_has_narrow_ids(void);
+__attribute__((const)) bool __heddle_starts_at_zero(void);
 
 #define LAUNCH (*__heddle_gpu_launch())

@@ -24,11 +24,12 @@ ulong __heddle_local_id(uint axis) { return read_tid(axis); }
 ulong __heddle_local_size(uint axis) { return read_ntid(axis); }
 
 ulong __heddle_group_id(uint axis) {
-    return position(LAUNCH.first_group[axis], read_ctaid(axis), 1, 0);
+    return position(__heddle_starts_at_zero() ? 0 : LAUNCH.first_group[axis], read_ctaid(axis), 1, 0);
 }
 
 ulong __heddle_global_id(uint axis) {
-    return position(LAUNCH.first_item[axis], read_ctaid(axis), read_ntid(axis), read_tid(axis));
+    ulong first = __heddle_starts_at_zero() ? 0 : LAUNCH.first_item[axis];
+    return position(first, read_ctaid(axis), read_ntid(axis), read_tid(axis));
 }
 
 #for Q in global_offset global_size group_count enqueued_local_size

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::handle::{Linkage, Unit, Value};
+use crate::passes::Freedom;
 use crate::{Error, Module, passes};
 
 /// The most instructions that the further copies of one function may add to a kernel.
@@ -20,7 +21,7 @@ pub fn ignore_hints(module: &Module) {
 }
 
 /// Afterwards the module holds only the function `root` and what it still calls.
-pub fn inline_into(module: &mut Module, root: &str) -> Result<(), Error> {
+pub fn inline_into(module: &mut Module, root: &str, freedom: Freedom) -> Result<(), Error> {
     let unit = Unit::of(module);
     for symbol in unit.functions().chain(unit.variables()) {
         if !symbol.is_declaration() && symbol.name() != root {
@@ -31,7 +32,7 @@ pub fn inline_into(module: &mut Module, root: &str) -> Result<(), Error> {
         // Clang says so of every function.
         function.remove_attribute(None, "norecurse");
     }
-    passes::shrink_before_inlining(module)?;
+    passes::shrink_before_inlining(module, freedom)?;
 
     let (unit, root) = (Unit::of(module), super::function(module, root));
     let mut plan = Plan { unit, sizes: FxHashMap::default() };
@@ -41,7 +42,7 @@ pub fn inline_into(module: &mut Module, root: &str) -> Result<(), Error> {
             unit.add_attribute(function, None, "alwaysinline", 0);
         }
     }
-    passes::inline_marked(module)
+    passes::inline_marked(module, freedom)
 }
 
 /// Merges equal calls of builtins that touch no memory, and takes them out of loops. Once they are

@@ -14,10 +14,11 @@ mod spaces;
 mod sub_groups;
 mod wrap;
 
-use heddle_abi::{Kernel, Target, Variant};
+use heddle_abi::{Kernel, Lowering, Target, Variant};
 
 pub use self::gpu::{GpuSpecialization, generate_ptx};
 use crate::handle::{Unit, Value};
+use crate::passes::Freedom;
 use crate::program::{CROSSES_OBJECTS, FLUSH_DENORMALS, Library, References, describe_kernel};
 use crate::{Context, Error, Module, machine, passes};
 
@@ -75,13 +76,13 @@ impl<'c> OwnCode<'c> {
     }
 }
 
-fn inline_own_code(module: &mut Module) -> Result<(), Error> {
+fn inline_own_code(module: &mut Module, freedom: Freedom) -> Result<(), Error> {
     inline::ignore_hints(module);
     aliasing::drop_restrict(module);
     division::guard_divisors(module);
     printf::lower_calls(module);
-    inline::inline_into(module, BODY)?;
-    inline::merge_builtin_calls(module)
+    inline::inline_into(module, BODY, freedom)?;
+    if freedom == Freedom::Any { inline::merge_builtin_calls(module) } else { Ok(()) }
 }
 
 pub fn prepare_kernel<'c>(
@@ -91,7 +92,9 @@ pub fn prepare_kernel<'c>(
 ) -> Result<Prepared<'c>, Error> {
     let OwnCode { mut module, description, flush_denormals, crosses_objects } =
         OwnCode::extract(context, portable, kernel, source_lines)?;
-    inline_own_code(&mut module)?;
+    let is_checked = variant.lowering == Lowering::Checked;
+    let freedom = if is_checked { Freedom::KeepAccesses } else { Freedom::Any };
+    inline_own_code(&mut module, freedom)?;
 
     // The library's code.
     extract::link_builtins(&mut module, &[&library])?;
@@ -100,7 +103,7 @@ pub fn prepare_kernel<'c>(
     images::replace_opaque_types(&mut module);
     group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
-    inline::inline_into(&mut module, kernel)?;
+    inline::inline_into(&mut module, kernel, freedom)?;
     let follows_pointers = crosses_objects || aliasing::follows_pointers(&module, &description);
     spaces::resolve(&mut module)?;
 
@@ -111,8 +114,12 @@ pub fn prepare_kernel<'c>(
     sub_groups::bind(&mut module, description.sub_group_size(), variant);
     queries::bind_to_variant(&module, variant, description.sub_group_size());
     images::bind_to_variant(&module, kernel, variant);
-    aliasing::promise(&module, &description, variant.disjoint_buffers && !follows_pointers);
-    passes::optimize_work_item(&mut module)?;
+    if is_checked {
+        passes::fold_constants(&mut module)?;
+    } else {
+        aliasing::promise(&module, &description, variant.disjoint_buffers && !follows_pointers);
+        passes::optimize_work_item(&mut module)?;
+    }
     aliasing::remove_scaffolding(&mut module);
 
     let small_objects = variant.small_buffers && (variant.small_reach || !follows_pointers);
@@ -128,7 +135,7 @@ pub fn prepare_routine<'c>(
 ) -> Result<Module<'c>, Error> {
     let mut module = extract::routine(context, name, library)?;
     queries::answer_has_fma(&mut module, machine::has_fma(target));
-    inline::inline_into(&mut module, name)?;
+    inline::inline_into(&mut module, name, Freedom::Any)?;
     passes::optimize_work_item(&mut module)?;
     Ok(module)
 }

@@ -83,7 +83,7 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         ..Needs::default()
     };
     let entry = module.functions.push(entry);
-    Ok(Lowered { module, entry, needs, has_scalar_loops: false, remarks: Vec::new() })
+    Ok(Lowered { module, entry, needs, has_scalar_loops: false, remarks: Vec::new(), checks: None })
 }
 
 /// `body` takes a local id and its linear form.

@@ -12,6 +12,7 @@ use llvm_sys::prelude::LLVMModuleRef;
 
 use super::{BODY, OwnCode, aliasing, extract, group_slots, images, inline, queries, wrap};
 use crate::handle::Unit;
+use crate::passes::Freedom;
 use crate::program::Library;
 use crate::{Context, Error, Machine, Module, passes};
 
@@ -39,7 +40,7 @@ pub fn generate_ptx(
         )));
     }
     arithmetic::relax_roots(&module);
-    super::inline_own_code(&mut module)?;
+    super::inline_own_code(&mut module, Freedom::Any)?;
 
     // The machine's own operations stay calls for now, which the passes for a work-item know.
     let replacement = |name: &str| for_gpu(name).filter(|_| !name.starts_with("__heddle_"));
@@ -49,7 +50,7 @@ pub fn generate_ptx(
     group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
     answer_questions(&mut module, &description, variant);
-    inline::inline_into(&mut module, kernel)?;
+    inline::inline_into(&mut module, kernel, Freedom::Any)?;
     let are_apart = variant.disjoint_buffers && !aliasing::follows_pointers(&module, &description);
     queries::bind_to_variant(&module, variant, sub_group_size);
     images::bind_to_variant(&module, kernel, variant);
@@ -61,7 +62,7 @@ pub fn generate_ptx(
     let entry = entry::define(&module, &description, variant, dynamic_bytes);
     extract::link_builtins(&mut module, &[&for_gpu, &common])?;
     answer_questions(&mut module, &description, variant);
-    inline::inline_into(&mut module, &entry)?;
+    inline::inline_into(&mut module, &entry, Freedom::Any)?;
     aliasing::remove_scaffolding(&mut module);
     entry::supply_launch(&mut module, &entry);
 
@@ -79,6 +80,7 @@ fn answer_questions(module: &mut Module, description: &Kernel, variant: &Variant
     queries::answer_has_fma(module, true);
     for (question, answer) in [
         ("__heddle_has_narrow_ids", variant.narrow_ids.into()),
+        ("__heddle_starts_at_zero", variant.zero_offset.into()),
         ("__heddle_sub_group_capacity", description.sub_group_size().into()),
     ] {
         module.replace_calls(question, |_, call| Some(call.ty().int(answer)));

@@ -1,0 +1,179 @@
+//! Finds the object that an access is meant for.
+
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use heddle_abi::{ArgumentKind, Checks, Object, Origin, Span};
+use heddle_runtime::check::{self, Extent};
+use heddle_runtime::{Allocation, Details, Launch};
+
+use super::Surroundings;
+
+/// No process has memory below the first, or from the second on.
+const USER_ADDRESSES: [u64; 2] = [1 << 16, 1 << 47];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Name {
+    /// By its index in [`Checks::objects`].
+    Object(usize),
+    Allocation,
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub(super) extent: Extent,
+    pub(super) name: Name,
+    pub(super) is_local: bool,
+}
+
+pub(super) struct Objects<'a> {
+    /// For each object: its target, and whether that starts wherever the origin says.
+    known: Vec<Option<(Target, bool)>>,
+    /// The arguments that lead to memory.
+    arguments: Vec<Target>,
+    /// Memory that is surely there, but whose objects are not known.
+    unlisted: Vec<Extent>,
+    /// The list of allocations has a lock.
+    last_found: Option<Target>,
+    checks: &'a Checks,
+}
+
+fn extent(Span { start, size }: Span) -> Extent {
+    Extent { start, size, ..Extent::default() }
+}
+
+impl<'a> Objects<'a> {
+    pub(super) fn new(
+        checks: &'a Checks,
+        details: &Details,
+        launch: &Launch,
+        around: Surroundings,
+    ) -> Self {
+        let describe = |(index, object): (usize, &Object)| {
+            let target = |extent, is_local| Target { extent, name: Name::Object(index), is_local };
+            let sized = |size| Extent { size, ..Extent::default() };
+            Some(match *object {
+                Object::Private { size } => (target(sized(size), false), true),
+                Object::Variable { size, is_local, is_constant, .. } => {
+                    (target(Extent { is_read_only: is_constant, ..sized(size) }, is_local), true)
+                }
+                Object::Argument => {
+                    match (details.kernel.arguments[index].kind, details.extents[index]) {
+                        (ArgumentKind::LocalPointer, Some(extent)) => (
+                            target(Extent { start: around.local + extent.start, ..extent }, true),
+                            false,
+                        ),
+                        (_, Some(extent)) => (target(extent, false), false),
+                        (ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer, None) => {
+                            return None;
+                        }
+                        (_, None) => (
+                            target(sized(details.kernel.arguments[index].size.into()), false),
+                            true,
+                        ),
+                    }
+                }
+            })
+        };
+        let known = Vec::from_iter(checks.objects.iter().enumerate().map(describe));
+        let arguments =
+            known.iter().flatten().filter(|(_, follows)| !follows).map(|it| it.0).collect();
+        let mut unlisted = vec![
+            extent(around.thread_memory),
+            Extent { is_read_only: true, ..extent(around.image) },
+        ];
+        unlisted.extend(launch.memories().iter().map(|memory| Extent::of(memory, false)));
+        if !details.is_cuda {
+            // OpenCL's kernels may use any memory of the process.
+            let [start, end] = USER_ADDRESSES;
+            unlisted.push(extent(Span { start, size: end - start }));
+        }
+        Self { known, arguments, unlisted, last_found: None, checks }
+    }
+
+    #[inline]
+    pub(super) fn find(&mut self, origin: Origin, address: u64, size: u64) -> Target {
+        match origin.object().and_then(|object| self.known[object]) {
+            Some((target, true)) => {
+                Target { extent: Extent { start: origin.address(), ..target.extent }, ..target }
+            }
+            Some((target, false))
+                if !self.checks.crosses_objects
+                    || target.is_local
+                    || target.extent.holds(address, size) =>
+            {
+                target
+            }
+            // An argument that leads to no known object may still overlap one.
+            None if origin.object().is_some() => self.search(0, address, size),
+            _ => self.search(origin.address(), address, size),
+        }
+    }
+
+    /// A pointer that has been in memory may have left its object, so any other is given the benefit.
+    fn search(&mut self, origin: u64, address: u64, size: u64) -> Target {
+        let holds = |target: &Target| target.extent.holds(address, size);
+        if let Some(target) = self.arguments.iter().chain(&self.last_found).copied().find(holds) {
+            return target;
+        }
+        let listed = |address| {
+            check::extent_around(address).map(|extent| Target {
+                extent,
+                name: Name::Allocation,
+                is_local: false,
+            })
+        };
+        let unknown = |extent| Target { extent, name: Name::Unknown, is_local: false };
+        let unlisted = |extents: &[Extent]| extents.iter().copied().map(unknown).find(holds);
+        if let Some(target) = unlisted(&self.unlisted[..2]) {
+            return target;
+        }
+        if let Some(target) = listed(address).filter(holds) {
+            // What a kernel has allocated, it may free at any time.
+            self.last_found = Some(target).filter(|_| !HAS_HEAP.load(Relaxed));
+            return target;
+        }
+        let near = self.arguments.iter().copied().find(|target| target.extent.holds(origin, 1));
+        let near = near.or_else(|| listed(origin).filter(|target| target.extent.holds(origin, 1)));
+        near.or_else(|| unlisted(&self.unlisted)).unwrap_or(unknown(Extent::default()))
+    }
+}
+
+static HAS_HEAP: AtomicBool = AtomicBool::new(false);
+
+/// What a kernel's `malloc` gave.
+struct HeapBlock(u64);
+
+impl Allocation for HeapBlock {
+    fn address(&self) -> u64 {
+        self.0
+    }
+
+    fn host_pointer(&self) -> Option<NonNull<u8>> {
+        NonNull::new(std::ptr::with_exposed_provenance_mut(self.0 as usize))
+    }
+}
+
+impl Drop for HeapBlock {
+    fn drop(&mut self) {
+        // SAFETY: the address came from `malloc`, and is freed once.
+        self.host_pointer().inspect(|start| unsafe { libc::free(start.as_ptr().cast()) });
+    }
+}
+
+/// Lists what a kernel's `malloc` gave.
+pub(crate) fn allocate(start: u64, size: u64) {
+    HAS_HEAP.store(true, Relaxed);
+    check::add(Extent { start, size, ..Extent::default() });
+}
+
+/// # Safety
+/// If `start` is that of listed memory, it came from a kernel's `malloc`.
+pub(crate) unsafe fn free(start: u64) {
+    if let Some(extent) = check::extent_around(start).filter(|it| it.start == start && !it.is_freed)
+    {
+        check::mark_freed(start);
+        check::quarantine(Box::new(HeapBlock(start)), extent.size as usize);
+    }
+}

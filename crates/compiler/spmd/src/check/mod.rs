@@ -1,0 +1,222 @@
+//! Has the host check each access and barrier before it happens; see [`heddle_abi::Check`].
+
+mod origins;
+
+use std::mem::{offset_of, take};
+
+use heddle_abi::{Action, Checks, Launch, Object, Site};
+use heddle_ir::{
+    Access, Binary, Builder, Cast, Cfg, Collective, Compare, Function, Inst, Module, Op, Ordering,
+    Query, Space, Type, Value,
+};
+
+use self::origins::Origins;
+use crate::Job;
+use crate::frame::POINTER;
+
+pub fn insert_checks(module: &mut Module, job: &Job) -> Checks {
+    let arguments = job.description.arguments.iter().map(|_| Object::Argument);
+    let variables = module.globals.values().map(|global| Object::Variable {
+        name: global.name.clone(),
+        size: global.size,
+        is_local: global.space == Space::Local,
+        is_constant: global.space == Space::Constant,
+    });
+    let mut checks = Checks {
+        files: module.files.clone(),
+        sites: Vec::new(),
+        objects: arguments.chain(variables).collect(),
+        crosses_objects: job.crosses_objects,
+    };
+    for (id, function) in &mut module.functions {
+        if !function.is_declaration() {
+            let first_objects = origins::FirstObjects {
+                parameter: (id == job.kernel).then_some(0),
+                global: job.description.arguments.len(),
+                slot: checks.objects.len(),
+            };
+            checks
+                .objects
+                .extend(function.slots.values().map(|slot| Object::Private { size: slot.size }));
+            check_function(function, first_objects, &mut checks.sites);
+        }
+    }
+    checks
+}
+
+fn check_function(
+    function: &mut Function,
+    first_objects: origins::FirstObjects,
+    sites: &mut Vec<Site>,
+) {
+    let order = Cfg::new(function).reverse_post_order().to_vec();
+    let mut origins = Origins::new(function, &order, first_objects);
+    let mut host = None;
+    for &block in &order {
+        let insts = take(&mut function[block].insts);
+        let b = &mut Builder::new(function, block);
+        let host = *host.get_or_insert_with(|| Host::new(b));
+        origins.enter(b);
+        for inst in insts {
+            b.location = b.function[inst].location;
+            Inserter { b, host, origins: &origins, sites }.check(inst);
+            b.function[block].insts.push(inst);
+            if b.function[inst].op == Op::Collective(Collective::Barrier) {
+                Inserter { b, host, origins: &origins, sites }.announce(Action::SubGroupBarrier);
+            }
+            origins.follow(b, inst);
+        }
+        origins.leave(b);
+    }
+}
+
+/// The compiler's own reads of the launch are not the program's.
+fn is_in_launch(function: &Function, pointer: Value) -> bool {
+    function.producer(pointer).is_some_and(|data| match data.op {
+        Op::PtrAdd | Op::Cast(Cast::IntToPtr) => is_in_launch(function, data.args[0]),
+        _ => data.op == Op::Query(Query::Launch, 0),
+    })
+}
+
+/// What every call of the host needs.
+#[derive(Clone, Copy)]
+struct Host {
+    check: Value,
+    checker: Value,
+    rank: Value,
+}
+
+impl Host {
+    fn new(b: &mut Builder) -> Self {
+        let ask = |b: &mut Builder, query, axis| b.value(Op::Query(query, axis), &[], Type::I64);
+        let launch = ask(b, Query::Launch, 0);
+        let launch = b.cast(Cast::IntToPtr, launch, POINTER);
+        let fields =
+            [(POINTER, offset_of!(Launch, check)), (Type::I64, offset_of!(Launch, checker))];
+        let [check, checker] = fields.map(|(ty, offset)| {
+            let field = b.ptr_offset(launch, offset as i64);
+            b.load(ty, field, Access::aligned(8))
+        });
+        let rank = (0..3).rev().fold(b.int(Type::I64, 0), |rank, axis| {
+            let (size, id) = (ask(b, Query::LocalSize, axis), ask(b, Query::LocalId, axis));
+            let scaled = b.binary(Binary::Mul, rank, size);
+            b.binary(Binary::Add, scaled, id)
+        });
+        Self { check, checker, rank }
+    }
+}
+
+struct Inserter<'a, 'f> {
+    b: &'a mut Builder<'f>,
+    host: Host,
+    origins: &'a Origins,
+    sites: &'a mut Vec<Site>,
+}
+
+impl Inserter<'_, '_> {
+    fn check(&mut self, inst: Inst) {
+        let data = self.b.function[inst].clone();
+        match data.op {
+            Op::Load(_) if is_in_launch(self.b.function, data.args[0]) => {}
+            Op::Load(_) => self.check_value(inst, Action::Read, data.results[0]),
+            Op::Store(_) | Op::Atomic(..) | Op::CompareExchange(_) => {
+                self.check_value(inst, Action::Write, data.args[1]);
+            }
+            Op::MemCopy(_) => {
+                self.check_block(inst, 1, Action::Read);
+                self.check_block(inst, 0, Action::Write);
+            }
+            Op::MemSet(_) => self.check_block(inst, 0, Action::Write),
+            Op::Barrier => self.announce(Action::Barrier),
+            Op::Collective(Collective::Barrier) => self.announce(Action::SubGroupBarrier),
+            Op::Fence(_) => self.announce(Action::Fence),
+            _ => {}
+        }
+    }
+
+    /// A bad access goes to the decoy.
+    fn check_value(&mut self, inst: Inst, action: Action, value: Value) {
+        let (ty, b) = (self.b.ty(value), &mut *self.b);
+        let size = b.int(Type::I64, ty.bytes().into());
+        let is_told =
+            matches!(b.function[inst].op, Op::Store(_)) && matches!(ty.bits(), 8 | 16 | 32 | 64);
+        let stored = is_told.then(|| {
+            let cast = if ty.space().is_some() { Cast::PtrToInt } else { Cast::Bits };
+            let bits = b.cast(cast, value, Type::int(ty.bits()));
+            b.resize(Cast::ZExt, bits, Type::I64)
+        });
+        let (decoy, is_good) = self.ask(inst, 0, action, size, stored);
+        let (pointer, b) = (self.b.function[inst].args[0], &mut *self.b);
+        let decoy = b.cast(Cast::IntToPtr, decoy, b.ty(pointer));
+        b.function[inst].args[0] = b.select(is_good, pointer, decoy);
+    }
+
+    /// A bad copy or fill gets no bytes.
+    fn check_block(&mut self, inst: Inst, operand: usize, action: Action) {
+        let size = self.b.function[inst].args[2];
+        let (_, is_good) = self.ask(inst, operand, action, size, None);
+        let none = self.b.int(Type::I64, 0);
+        self.b.function[inst].args[2] = self.b.select(is_good, size, none);
+    }
+
+    /// Gives the host's answer, and whether that allows the access.
+    fn ask(
+        &mut self,
+        inst: Inst,
+        operand: usize,
+        action: Action,
+        size: Value,
+        stored: Option<Value>,
+    ) -> (Value, Value) {
+        let data = &self.b.function[inst];
+        let (pointer, access) = (data.args[operand], data.op.access().expect("it is an access"));
+        let function = &self.b.function;
+        let is_value = !matches!(data.op, Op::MemCopy(_) | Op::MemSet(_));
+        let is_shared =
+            !matches!(function.ty(pointer).space(), Some(Space::Private | Space::Constant));
+        let whole =
+            function.as_bits(size).filter(|size| is_value && is_shared && size.is_power_of_two());
+        let site = Site {
+            align: access.align,
+            align_in_ptx: whole.map_or(access.align, |size| size as u32),
+            is_atomic: access.ordering.is_some(),
+            is_ordered: access.ordering.is_some_and(|ordering| ordering != Ordering::Relaxed),
+            tells_stored_bits: stored.is_some(),
+            ..self.site(action)
+        };
+        let origin = self.origins.of(self.b, pointer);
+        let address = self.b.cast(Cast::PtrToInt, pointer, Type::I64);
+        let answer = self.call(site, [origin, address, size, stored.unwrap_or(size)]);
+        (answer, self.b.compare_with(Compare::Eq, answer, 0))
+    }
+
+    fn announce(&mut self, action: Action) {
+        let none = self.b.int(Type::I64, 0);
+        self.call(self.site(action), [none; 4]);
+    }
+
+    fn site(&self, action: Action) -> Site {
+        let (file, line) = (self.b.location.file, self.b.location.line);
+        Site {
+            file,
+            line,
+            action,
+            align: 1,
+            align_in_ptx: 1,
+            is_atomic: false,
+            is_ordered: false,
+            tells_stored_bits: false,
+        }
+    }
+
+    fn call(&mut self, site: Site, access: [Value; 4]) -> Value {
+        let Host { check, checker, rank } = self.host;
+        let site_and_rank = self.b.binary_with(Binary::Or, rank, (self.sites.len() as i64) << 32);
+        self.sites.push(site);
+        self.b.value(
+            Op::CallIndirect,
+            &[&[check, checker, site_and_rank], &access[..]].concat(),
+            Type::I64,
+        )
+    }
+}
