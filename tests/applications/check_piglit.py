@@ -10,6 +10,7 @@ KNOWN = {
     "api@clcreateprogramwithbinary": "it creates a kernel from a binary that it has not built",
     "api@clgetcommandqueueinfo": "it asks a host queue for CL_QUEUE_SIZE, which is an error",
     "api@clgetdeviceinfo": "it rejects any version of OpenCL after 1.2",
+    "api@clsetkernelarg": "it expects a local argument of size 0 to be refused, as before 3.1",
 }
 
 # These need other surroundings than piglit gives, so they run again, here, with these settings.

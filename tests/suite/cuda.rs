@@ -67,14 +67,15 @@ fn the_driver_is_a_good_guest() {
 }
 
 #[test]
-fn the_library_exports_the_api_and_nothing_else() {
+fn the_library_exports_the_api_and_its_mark_and_nothing_else() {
     let library = dist().join("lib/heddle-cuda/libcuda.so");
     let listing = run(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(library));
     let mut exported: Vec<_> = listing.stdout.lines().collect();
     exported.sort_unstable();
     let api =
         fs::read_to_string(suite_file("../../crates/application/cuda/api/symbols.txt")).unwrap();
-    assert_eq!(exported, api.lines().flat_map(|line| line.split(' ').next()).collect::<Vec<_>>());
+    let expected = api.lines().flat_map(|line| line.split(' ').next()).chain(["heddleCpuDriver"]);
+    assert_eq!(exported, Vec::from_iter(expected));
 }
 
 #[test]

@@ -137,7 +137,7 @@ impl Arguments {
         let mut memories = SmallVec::<[Memory; 4]>::new();
         // The kernel may be handed the address of any memory of the process.
         let mut facts = ArgumentFacts { reach_bytes: usize::MAX, ..ArgumentFacts::default() };
-        let (mut local_bytes, mut unbounded, mut roaming) = (0u64, 0, Vec::new());
+        let (mut local_bytes, mut unbounded, mut written) = (0u64, 0, SmallVec::<[u64; 8]>::new());
         for (index, slot) in self.slots.iter().enumerate() {
             let argument = &description.arguments[index];
             let mut put = |word: u64| {
@@ -148,7 +148,9 @@ impl Arguments {
                 let memory = weak.upgrade().ok_or(Error::ArgumentReleased(index))?;
                 if memory.roams() {
                     put(memory.address_on(kernel.device())?);
-                    roaming.push((memory.clone(), how));
+                    if how != Use::Read {
+                        written.push(memory.address());
+                    }
                 }
                 Ok::<_, Error>(memory)
             };
@@ -188,7 +190,10 @@ impl Arguments {
             memories.extend(memory.upgrade());
         }
         let mut launch = kernel.launch_with(grid, &facts, block, local_bytes, memories)?;
-        launch.roaming = roaming;
+        for (index, memory) in launch.memories.iter().enumerate().take(u64::BITS as usize) {
+            launch.only_read |=
+                u64::from(memory.roams() && !written.contains(&memory.address())) << index;
+        }
         if is_observed() {
             let extents = self.slots.iter().zip(&description.arguments).map(|(slot, argument)| {
                 let start = word_of(&launch.block, argument)?;
@@ -279,7 +284,7 @@ impl Kernel {
             variables,
             block,
             memories,
-            roaming: Vec::new(),
+            only_read: 0,
             details: None,
             is_unpredictable: false,
         })

@@ -143,12 +143,28 @@ impl Command {
                 from.claim(device, *size, false).and_then(|()| to.claim(device, *size, true))
             }
             Self::Fill { to, size, .. } => to.claim(device, *size, true),
-            Self::Launch(launch) => launch
-                .roaming
-                .iter()
-                .try_for_each(|(memory, how)| memory.claim(Some(device), 0..memory.size(), *how)),
+            Self::Launch(launch) => {
+                let mut roaming =
+                    launch.memories.iter().enumerate().filter(|(_, memory)| memory.roams());
+                roaming.try_for_each(|(index, memory)| {
+                    let is_read = launch.only_read.unbounded_shr(index as u32) & 1 == 1;
+                    memory.claim(
+                        Some(device),
+                        0..memory.size(),
+                        if is_read { Use::Read } else { Use::Update },
+                    )
+                })
+            }
             _ => Ok(()),
         }
+    }
+
+    /// Whether both are launches that hold the same code and memory.
+    pub(crate) fn holds_the_same_as(&self, other: &Self) -> bool {
+        let (Self::Launch(one), Self::Launch(other)) = (self, other) else { return false };
+        Arc::ptr_eq(&one.code, &other.code)
+            && one.memories.len() == other.memories.len()
+            && one.memories.iter().zip(&other.memories).all(|(one, other)| one.is(other))
     }
 
     /// Devices trust the bounds, so a front end's mistake must stop here.
@@ -296,7 +312,8 @@ pub struct Launch {
     pub(crate) variables: u64,
     pub(crate) block: ArgumentBlock,
     pub(crate) memories: SmallVec<[Memory; 4]>,
-    pub(crate) roaming: Vec<(Memory, Use)>,
+    /// A bit for each of the first `memories` that roams and is not written.
+    pub(crate) only_read: u64,
     pub(crate) details: Option<Box<Details>>,
     /// Earlier launches say nothing about how long this one takes, so enqueuing must not run it.
     pub is_unpredictable: bool,

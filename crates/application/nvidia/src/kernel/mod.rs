@@ -69,8 +69,7 @@ impl DeviceKernel for GpuKernel {
             local_size: Some(local.map(|size| size as u32)),
             narrow_ids: grid.has_narrow_ids(),
             zero_offset: grid.offset == [0; 3]
-                && (0..3)
-                    .all(|axis| grid.global[axis].div_ceil(local[axis]) <= launch::MAX_GRID[axis]),
+                && (0..3).all(|axis| grid.global[axis] <= local[axis] * launch::MAX_GRID[axis]),
             whole_groups: whole_groups || sees_groups,
             disjoint_buffers: facts.disjoint,
             constants: facts.constants.to_vec(),

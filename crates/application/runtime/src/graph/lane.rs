@@ -37,19 +37,40 @@ struct Lane {
 pub(super) struct Home {
     pub(super) device: &'static dyn Device,
     pub(super) profiling: bool,
-    /// A command could not run, and no call has reported it yet.
-    pub(super) faulted: AtomicBool,
+    pub(super) unreported: Arc<Unreported>,
     pub(super) fuse: Option<&'static Fuse>,
     pub(super) pipeline: Option<Arc<Pipeline>>,
+}
+
+/// What a command has failed with, until a call reports it. The command may have no event, and its
+/// missing results must not pass unseen.
+#[derive(Default)]
+pub(super) struct Unreported {
+    is_set: AtomicBool,
+    fault: Mutex<Option<Fault>>,
+}
+
+impl Unreported {
+    pub(super) fn record(&self, fault: Fault) {
+        *lock(&self.fault) = Some(fault);
+        self.is_set.store(true, Ordering::Release);
+    }
+
+    #[inline]
+    pub(super) fn report(&self) -> Result<(), Fault> {
+        let is_set =
+            self.is_set.load(Ordering::Relaxed) && self.is_set.swap(false, Ordering::Acquire);
+        is_set.then(|| lock(&self.fault).take()).flatten().map_or(Ok(()), Err)
+    }
 }
 
 impl Home {
     fn fail(&self, error: Error) -> Fault {
         log(format_args!("a command failed: {error}"));
-        self.faulted.store(true, Ordering::Relaxed);
+
         let fault = if let Error::Failed(it) = error { it } else { Fault::OutOfResources };
         self.fuse.inspect(|fuse| fuse.blow(fault));
-        self.pipeline.as_ref().inspect(|pipeline| pipeline.record(fault));
+        self.unreported.record(fault);
         fault
     }
 }

@@ -13,9 +13,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
+use smallvec::SmallVec;
+
 use super::callbacks;
 use super::event::Event;
-use super::lane::Task;
+use super::lane::{Task, Unreported};
 use super::sync::{Condvar, Mutex, lock};
 use crate::{Command, Device, Error, Fault, Issued, Mark, Stream, log, poll_until, spawn};
 
@@ -27,6 +29,7 @@ pub(super) struct Pipeline {
     device: &'static dyn Device,
     stream: Box<dyn Stream>,
     profiling: bool,
+    unreported: Arc<Unreported>,
     /// Keeps the flights in the stream's order.
     issuing: Mutex<()>,
     air: Mutex<Air>,
@@ -36,19 +39,20 @@ pub(super) struct Pipeline {
 #[derive(Default)]
 struct Air {
     flights: VecDeque<Flight>,
-    /// Flights are numbered from 1, and this many have landed.
+    /// Commands are numbered from 1. This many have been issued, and this many have landed.
+    issued: u64,
     landed: u64,
     /// Something waits for this flight without looking itself.
     wanted: u64,
     is_watched: bool,
     last_ended: u64,
-    /// What a command has failed with, until a call reports it.
-    fault: Option<Fault>,
 }
 
 struct Flight {
+    /// Of its last command. Launches that nobody asks about share a flight if they hold the same.
+    number: u64,
     /// Holds the memory and the code.
-    _command: Command,
+    command: Command,
     event: Option<Event>,
     start: Option<Arc<dyn Mark>>,
     end: Option<Arc<dyn Mark>>,
@@ -85,21 +89,17 @@ impl Ticket {
 }
 
 impl Pipeline {
-    pub(super) fn new(device: &'static dyn Device, profiling: bool) -> Option<Arc<Self>> {
+    pub(super) fn new(
+        device: &'static dyn Device,
+        profiling: bool,
+        unreported: Arc<Unreported>,
+    ) -> Option<Arc<Self>> {
         let (stream, (issuing, air, wake_watcher)) = (device.stream()?, Default::default());
-        Some(Arc::new(Self { device, stream, profiling, issuing, air, wake_watcher }))
+        Some(Arc::new(Self { device, stream, profiling, unreported, issuing, air, wake_watcher }))
     }
 
     pub(super) fn is_empty(&self) -> bool {
         lock(&self.air).flights.is_empty()
-    }
-
-    pub(super) fn record(&self, fault: Fault) {
-        lock(&self.air).fault = Some(fault);
-    }
-
-    pub(super) fn take_fault(&self) -> Option<Fault> {
-        lock(&self.air).fault.take()
     }
 
     /// The events of `after` have finished or are in flight on this device. On an error, the caller
@@ -125,13 +125,24 @@ impl Pipeline {
             (event.is_some() && !has_ended).then(|| self.stream.mark(is_timed)).transpose()?;
 
         let mut air = lock(&self.air);
-        air.flights.push_back(Flight {
-            _command: command,
-            event: event.cloned(),
-            start,
-            end: end.clone(),
-        });
-        let number = air.landed + air.flights.len() as u64;
+        air.issued += 1;
+        let number = air.issued;
+        match air.flights.back_mut() {
+            Some(last)
+                if event.is_none()
+                    && last.event.is_none()
+                    && last.command.holds_the_same_as(&command) =>
+            {
+                last.number = number;
+            }
+            _ => air.flights.push_back(Flight {
+                number,
+                command,
+                event: event.cloned(),
+                start,
+                end: end.clone(),
+            }),
+        }
         let ticket = end.map(|end| Ticket { pipeline: self.clone(), number, end });
         let boarded = event.zip(ticket.clone()).map(|(event, ticket)| event.board(ticket));
         let needs_watcher = !has_ended && !std::mem::replace(&mut air.is_watched, true);
@@ -168,19 +179,18 @@ impl Pipeline {
     /// The caller holds `issuing`.
     fn mark_last(&self) -> Option<Milestone> {
         let air = lock(&self.air);
-        let (number, end) =
-            (air.landed + air.flights.len() as u64, air.flights.back()?.end.clone());
+        let (number, end) = (air.issued, air.flights.back()?.end.clone());
         drop(air);
         Some((number, end.map_or_else(|| self.stream.mark(false), Ok)))
     }
 
     /// Ends the flights up to `number`. A device fails as a whole, so all share one outcome.
     fn land(&self, number: u64, outcome: Result<(), Fault>) {
-        let (mut landed, mut released, mut calls) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut landed, mut released, mut calls) =
+            (SmallVec::<[_; 1]>::new(), Vec::new(), Vec::new());
         let mut air = lock(&self.air);
-        while air.landed < number {
-            let flight = air.flights.pop_front().expect("a flight has that number");
-            air.landed += 1;
+        air.landed = air.landed.max(number);
+        while let Some(flight) = air.flights.pop_front_if(|flight| flight.number <= number) {
             if let Some(event) = &flight.event {
                 if let (Some(start), Some(end), Ok(())) = (&flight.start, &flight.end, outcome) {
                     let (started, duration) = end.since(&**start);
@@ -194,7 +204,7 @@ impl Pipeline {
         }
         if let (Err(fault), false) = (outcome, landed.is_empty()) {
             log(format_args!("a command failed: {fault}"));
-            air.fault = Some(fault);
+            self.unreported.record(fault);
         }
         drop(air);
         drop(landed);
@@ -227,8 +237,8 @@ impl Pipeline {
                 air.is_watched = false;
                 return;
             }
-            let mut marked = air.flights.iter().zip(air.landed + 1..=air.wanted);
-            let urgent = marked.find_map(|(flight, number)| Some((number, flight.end.clone()?)));
+            let mut marked = air.flights.iter().take_while(|flight| flight.number <= air.wanted);
+            let urgent = marked.find_map(|flight| Some((flight.number, flight.end.clone()?)));
             drop(air);
             if let Some((number, end)) = urgent {
                 self.land(number, poll_until(|| end.poll()));

@@ -4,9 +4,9 @@ use std::mem;
 use std::sync::{Arc, OnceLock};
 
 use super::event::Event;
-use super::lane::{After, Home, Task};
+use super::lane::{After, Home, Task, Unreported};
 use super::pipeline::Pipeline;
-use super::sync::atomic::{AtomicBool, Ordering};
+
 use super::sync::{Mutex, lock};
 use crate::trace::{self, Slice, Track};
 use crate::{Command, Device, Error, Fault};
@@ -67,14 +67,15 @@ struct Unordered {
 impl Queue {
     pub fn new(device: &'static dyn Device, order: Order, profiling: bool) -> Self {
         let profiling = profiling || trace::is_recording();
-        let (faulted, pipeline) = (AtomicBool::new(false), Pipeline::new(device, profiling));
-        Self::at(Home { device, profiling, faulted, fuse: None, pipeline }, order)
+        let unreported = Arc::<Unreported>::default();
+        let pipeline = Pipeline::new(device, profiling, unreported.clone());
+        Self::at(Home { device, profiling, unreported, fuse: None, pipeline }, order)
     }
 
     /// A profiling queue of the CPU that is in order, and stops when `fuse` blows.
     pub fn fused(device: &'static dyn Device, fuse: &'static Fuse) -> Self {
-        let (faulted, fuse) = (AtomicBool::new(false), Some(fuse));
-        Self::at(Home { device, profiling: true, faulted, fuse, pipeline: None }, Order::InOrder)
+        let (unreported, fuse) = (Arc::default(), Some(fuse));
+        Self::at(Home { device, profiling: true, unreported, fuse, pipeline: None }, Order::InOrder)
     }
 
     fn at(home: Home, order: Order) -> Self {
@@ -100,12 +101,12 @@ impl Queue {
             slice.as_ref().map(|it| it.come_after(events.iter().filter_map(Event::slice)))
         };
         point_from(after);
-        let event = match &self.lanes {
+        let (event, outcome) = match &self.lanes {
             Layout::One(lane) => {
                 let event = (mode.event || slice.is_some()).then(|| lane.new_event(slice));
                 let after = After { required: after, earlier: &[] };
-                lane.submit(command, after, event.as_ref(), mode.blocking)?;
-                event.filter(|_| mode.event)
+                let outcome = lane.submit(command, after, event.as_ref(), mode.blocking);
+                (event, outcome)
             }
             Layout::OnePerCommand(unordered) => {
                 let lane = Task::new(self.home.clone());
@@ -113,14 +114,15 @@ impl Queue {
                 let earlier = lock(unordered).add(&command, after.is_empty(), &event);
                 point_from(&earlier);
                 let after = After { required: after, earlier: &earlier };
-                lane.submit(command, after, Some(&event), mode.blocking)?;
-                mode.event.then_some(event)
+                let outcome = lane.submit(command, after, Some(&event), mode.blocking);
+                (Some(event), outcome)
             }
         };
-        if mode.blocking {
-            self.report_fault()?;
+        if mode.blocking && outcome != Err(Fault::Dependency) {
+            self.home.unreported.report()?;
         }
-        Ok(event)
+        outcome?;
+        Ok(event.filter(|_| mode.event))
     }
 
     /// Whether every command so far has ended.
@@ -136,22 +138,12 @@ impl Queue {
         match &self.lanes {
             Layout::One(lane) if lane.is_idle() => {
                 let landed = lane.pipeline().map_or(Ok(()), |pipeline| pipeline.drain(&[]));
-                self.report_fault().and(landed.map_err(Error::from))
+                Ok(self.home.unreported.report().and(landed)?)
             }
             _ => {
                 self.enqueue(Command::Marker, &[], Mode { blocking: true, event: false }).map(drop)
             }
         }
-    }
-
-    /// A command that could not run may have no event, and its missing results must not pass unseen.
-    fn report_fault(&self) -> Result<(), Error> {
-        let faulted = &self.home.faulted;
-        let has_failed = faulted.load(Ordering::Relaxed) && faulted.swap(false, Ordering::Relaxed);
-        let known = self.home.pipeline.as_ref().and_then(|pipeline| pipeline.take_fault());
-        known
-            .or(has_failed.then_some(Fault::OutOfResources))
-            .map_or(Ok(()), |fault| Err(fault.into()))
     }
 }
 

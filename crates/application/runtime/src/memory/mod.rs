@@ -131,7 +131,7 @@ impl Memory {
     /// The address that the kernels of `device` see.
     pub fn address_on(&self, device: &'static dyn Device) -> Result<u64, Error> {
         match self.in_owner() {
-            (Backing::Roaming(roaming), start) => {
+            (Backing::Roaming(roaming), start) if !roaming.started_on(device) => {
                 Ok(roaming.copy_on(device)?.address() + start as u64)
             }
             _ => Ok(self.address()),
@@ -177,6 +177,10 @@ impl Memory {
     pub fn on_destroy(&self, destructor: impl FnOnce() + Send + 'static) {
         let mut destructors = self.0.destructors.lock().unwrap_or_else(PoisonError::into_inner);
         destructors.push(Box::new(destructor));
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(crate) fn downgrade(&self) -> WeakMemory {

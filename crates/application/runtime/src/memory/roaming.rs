@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::holders::{Copies, Holders};
@@ -14,6 +15,9 @@ use crate::{Command, Device, Error, Kind, Place, Region};
 
 pub(super) struct Roaming {
     host: &'static dyn Device,
+    first: &'static dyn Device,
+    /// The address of the device that alone has all the bytes, or 0. Its claims need no lock.
+    owner: AtomicUsize,
     /// It is held while bytes move, so that nobody is told of them before they have arrived.
     state: Mutex<State>,
 }
@@ -34,7 +38,7 @@ impl Roaming {
         let device = if device.description().kind == Kind::Cpu { host } else { device };
         let state =
             State { copies: vec![(device, first)], holders: Holders::new(is_filled.into()) };
-        Self { host, state: Mutex::new(state) }
+        Self { host, first: device, owner: AtomicUsize::new(0), state: Mutex::new(state) }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -43,6 +47,10 @@ impl Roaming {
 
     pub(super) fn host(&self) -> &'static dyn Device {
         self.host
+    }
+
+    pub(super) fn started_on(&self, device: &dyn Device) -> bool {
+        ptr::addr_eq(self.first, device)
     }
 
     /// The copy on `device`, which is made if there is none.
@@ -58,13 +66,20 @@ impl Roaming {
         bytes: Range<usize>,
         how: Use,
     ) -> Result<(), Error> {
+        let claimant = ptr::from_ref(device).addr();
+        if self.owner.load(Ordering::Acquire) == claimant {
+            return Ok(());
+        }
         let state = &mut *self.lock();
+        self.owner.store(0, Ordering::Release);
         let index = self.index_of(state, device)?;
         if how != Use::Replace {
             self.bring(state, index, bytes.clone())?;
         }
         if how != Use::Read {
+            let is_whole = bytes.len() == state.copies[0].1.size();
             state.holders.set(bytes, 1 << index);
+            self.owner.store(if is_whole { claimant } else { 0 }, Ordering::Release);
         }
         Ok(())
     }
