@@ -40,7 +40,9 @@ pub fn pack(options: &Options) -> Result<()> {
     }
 
     Command::new("cp").arg("--recursive").args([root().join("bench"), folder.clone()]).run()?;
-    fs::copy(root().join("tests/suite/recorded/driver.py"), folder.join("bench/driver.py"))?;
+    // The harness imports these for its other suites.
+    let modules = ["tests/suite/recorded/driver.py", "tests/applications/photograph.py"];
+    Command::new("cp").args(modules).arg(folder.join("bench")).current_dir(root()).run()?;
     let compile = |source: String, program: String| {
         let paths = [root().join(source), "-o".into(), folder.join(program)];
         Command::new("cc").arg("-O2").args(paths).arg("-lOpenCL").run()
