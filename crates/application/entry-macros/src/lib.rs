@@ -23,7 +23,7 @@ pub fn cl_entry(
     let function = parse_macro_input!(function as ItemFn);
     let entry = c_function(&name, &function).unwrap_or_else(syn::Error::into_compile_error);
     // The specification chooses the parameters.
-    quote!(#[allow(clippy::too_many_arguments)] #function #entry).into()
+    quote!(#[allow(clippy::too_many_arguments)] #[inline] #function #entry).into()
 }
 
 /// `#[cu_entry(cuName, cuName_ptsz)]` exports a C function under each of the names.
@@ -65,7 +65,7 @@ fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
         unsafe extern "C" fn #name(#(#values: <#types as crate::edge::FromC>::C),*) -> u32 {
                         // SAFETY: the arguments are still as the application passed them.
             let show = move |_shown: &mut crate::edge::Shown| { #(unsafe { #shows };)* };
-            crate::edge::enter(stringify!(#name), show, || #callee(#(
+            crate::edge::enter(stringify!(#name), show, move || #callee(#(
                 // SAFETY: the application passes what the API asks for, and the callee, which is
                 // generic over lifetimes, cannot keep a borrow past the call.
                 unsafe {
@@ -102,7 +102,7 @@ fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
     let body = quote! {
         // SAFETY: the application passes what the specification asks for, and the callee, which is
         // generic over lifetimes, cannot keep a borrow past the call.
-        || #callee(#(unsafe { <#types as crate::edge::FromC>::from_c(#values, #names) }?),*)
+                        #[inline(always)] move || #callee(#(unsafe { <#types as crate::edge::FromC>::from_c(#values, #names) }?),*)
     };
 
     let returns_code: ReturnType = parse_quote!(-> ClResult<()>);

@@ -17,12 +17,12 @@ pub fn enter(
     show: impl FnOnce(&mut Shown),
     body: impl FnOnce() -> CuResult<()>,
 ) -> u32 {
-    let guarded = || match catch_unwind(AssertUnwindSafe(body)) {
+    let guarded = move || match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => CUDA_SUCCESS,
         Ok(Err(refusal)) => report(call, refusal),
         Err(panic) => report(call, Error::of_panic(&*panic).into()),
     };
-    observe_call(call, guarded, |code, shown| {
+    observe_call(call, guarded, move |code, shown| {
         show_result(shown, code);
         show(shown);
     }) as u32

@@ -25,7 +25,11 @@ impl<F: FnOnce() -> Option<Handle<'static, Context>>, S: FnOnce(&mut Shown)> Cal
     /// Runs a call that returns an error code.
     #[inline]
     pub fn code(self, body: impl FnOnce() -> ClResult<()>) -> cl_int {
-        self.run(|| Returned { pointer: ptr::null_mut(), outcome: without_panic(body) }).1
+        self.run(
+            #[inline(always)]
+            move || Returned { pointer: ptr::null_mut(), outcome: without_panic(body) },
+        )
+        .1
     }
 
     /// Runs a call that returns a pointer and writes its error code to `errcode_ret`.
@@ -35,10 +39,13 @@ impl<F: FnOnce() -> Option<Handle<'static, Context>>, S: FnOnce(&mut Shown)> Cal
         errcode_ret: Out<cl_int>,
         body: impl FnOnce() -> ClResult<T>,
     ) -> *mut c_void {
-        let (pointer, code) = self.run(|| match without_panic(body) {
-            Ok(value) => value.into(),
-            Err(refusal) => Returned { pointer: ptr::null_mut(), outcome: Err(refusal) },
-        });
+        let (pointer, code) = self.run(
+            #[inline(always)]
+            move || match without_panic(body) {
+                Ok(value) => value.into(),
+                Err(refusal) => Returned { pointer: ptr::null_mut(), outcome: Err(refusal) },
+            },
+        );
         errcode_ret.set(code);
         pointer
     }
@@ -46,19 +53,23 @@ impl<F: FnOnce() -> Option<Handle<'static, Context>>, S: FnOnce(&mut Shown)> Cal
     #[inline]
     fn run(self, body: impl FnOnce() -> Returned) -> (*mut c_void, cl_int) {
         let Self { name, context, show } = self;
-        let conclude = || match body() {
-            Returned { pointer, outcome: Ok(()) } => (pointer, CL_SUCCESS),
-            Returned { pointer, outcome: Err(refusal) } => {
-                (pointer, report(name, context(), refusal))
-            }
-        };
-        observe_call(name, conclude, |(pointer, code), shown| {
-            shown.set_result(code.into(), code == CL_SUCCESS);
-            show(shown);
-            if !pointer.is_null() {
-                shown.add_plain("returned", &pointer);
-            }
-        })
+        observe_call(
+            name,
+            #[inline(always)]
+            move || match body() {
+                Returned { pointer, outcome: Ok(()) } => (pointer, CL_SUCCESS),
+                Returned { pointer, outcome: Err(refusal) } => {
+                    (pointer, report(name, context(), refusal))
+                }
+            },
+            move |(pointer, code), shown| {
+                shown.set_result(code.into(), code == CL_SUCCESS);
+                show(shown);
+                if !pointer.is_null() {
+                    shown.add_plain("returned", &pointer);
+                }
+            },
+        )
     }
 }
 

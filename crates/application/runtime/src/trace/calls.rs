@@ -3,6 +3,7 @@
 use std::env;
 use std::fmt::Debug;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::Value;
 
@@ -12,28 +13,36 @@ use crate::{log, now};
 static IS_PRINTING: LazyLock<bool> =
     LazyLock::new(|| env::var_os("HEDDLE_LOG").is_some_and(|value| value == "calls"));
 
+/// Is cleared by the first call if nothing observes, so that later ones pay for one load.
+static MAY_BE_OBSERVED: AtomicBool = AtomicBool::new(true);
+
 /// Runs an entry point. If calls are observed, `show` is then given its result.
-#[inline]
+#[inline(always)]
 pub fn observe_call<R: Copy>(
     name: &str,
     body: impl FnOnce() -> R,
     show: impl FnOnce(R, &mut Shown),
 ) -> R {
-    static IS_OBSERVED: LazyLock<bool> = LazyLock::new(|| is_recording() || *IS_PRINTING);
-    let start = IS_OBSERVED.then(now);
-    let result = body();
-    if let Some(start) = start {
-        record(name, start, |shown| show(result, shown));
-    }
-    result
+    // As one new value, the closures are stored in memory only on the cold path.
+    if MAY_BE_OBSERVED.load(Relaxed) { observed(name, (body, show)) } else { body() }
 }
 
 #[cold]
 #[inline(never)]
-fn record(name: &str, start: u64, show: impl FnOnce(&mut Shown)) {
-    let (end, mut shown) = (now(), Shown::default());
-    show(&mut shown);
-    shown.publish(name, [start, end]);
+fn observed<R: Copy>(
+    name: &str,
+    (body, show): (impl FnOnce() -> R, impl FnOnce(R, &mut Shown)),
+) -> R {
+    if !is_recording() && !*IS_PRINTING {
+        MAY_BE_OBSERVED.store(false, Relaxed);
+    }
+    let (start, result, end) = (now(), body(), now());
+    if MAY_BE_OBSERVED.load(Relaxed) {
+        let mut shown = Shown::default();
+        show(result, &mut shown);
+        shown.publish(name, [start, end]);
+    }
+    result
 }
 
 /// The arguments of a call by name, and its result.
