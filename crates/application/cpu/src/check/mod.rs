@@ -2,6 +2,7 @@
 
 mod barriers;
 mod findings;
+mod heap;
 mod objects;
 mod races;
 
@@ -13,8 +14,8 @@ use heddle_runtime::{Details, Launch};
 use self::barriers::Barriers;
 pub(crate) use self::findings::Findings;
 use self::findings::{Fault, Problem, Step};
+pub(crate) use self::heap::{allocate, free};
 use self::objects::{Name, Objects, Target};
-pub(crate) use self::objects::{allocate, free};
 use self::races::Races;
 
 /// The memory of the running thread, as far as a kernel may use it.

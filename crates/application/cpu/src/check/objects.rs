@@ -1,13 +1,10 @@
 //! Finds the object that an access is meant for.
 
-use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use heddle_abi::{ArgumentKind, Checks, Object, Origin, Span};
 use heddle_runtime::check::{self, Extent};
-use heddle_runtime::{Allocation, Details, Launch};
+use heddle_runtime::{Details, Launch};
 
-use super::Surroundings;
+use super::{Surroundings, heap};
 
 /// No process has memory below the first, or from the second on.
 const USER_ADDRESSES: [u64; 2] = [1 << 16, 1 << 47];
@@ -32,7 +29,9 @@ pub(super) struct Objects<'a> {
     known: Vec<Option<(Target, bool)>>,
     /// The arguments that lead to memory.
     arguments: Vec<Target>,
-    /// Memory that is surely there, but whose objects are not known.
+    /// The memory of the thread and of the code, which no allocation overlaps.
+    own: [Extent; 2],
+    /// Other memory that is surely there, but whose objects are not known.
     unlisted: Vec<Extent>,
     /// The list of allocations has a lock.
     last_found: Option<Target>,
@@ -79,17 +78,16 @@ impl<'a> Objects<'a> {
         let known = Vec::from_iter(checks.objects.iter().enumerate().map(describe));
         let arguments =
             known.iter().flatten().filter(|(_, follows)| !follows).map(|it| it.0).collect();
-        let mut unlisted = vec![
-            extent(around.thread_memory),
-            Extent { is_read_only: true, ..extent(around.image) },
-        ];
-        unlisted.extend(launch.memories().iter().map(|memory| Extent::of(memory, false)));
+        let own =
+            [extent(around.thread_memory), Extent { is_read_only: true, ..extent(around.image) }];
+        let mut unlisted =
+            Vec::from_iter(launch.memories().iter().map(|memory| Extent::of(memory, false)));
         if !details.is_cuda {
             // OpenCL's kernels may use any memory of the process.
             let [start, end] = USER_ADDRESSES;
             unlisted.push(extent(Span { start, size: end - start }));
         }
-        Self { known, arguments, unlisted, last_found: None, checks }
+        Self { known, arguments, own, unlisted, last_found: None, checks }
     }
 
     #[inline]
@@ -126,54 +124,16 @@ impl<'a> Objects<'a> {
         };
         let unknown = |extent| Target { extent, name: Name::Unknown, is_local: false };
         let unlisted = |extents: &[Extent]| extents.iter().copied().map(unknown).find(holds);
-        if let Some(target) = unlisted(&self.unlisted[..2]) {
+        if let Some(target) = unlisted(&self.own) {
             return target;
         }
         if let Some(target) = listed(address).filter(holds) {
             // What a kernel has allocated, it may free at any time.
-            self.last_found = Some(target).filter(|_| !HAS_HEAP.load(Relaxed));
+            self.last_found = Some(target).filter(|_| !heap::is_in_use());
             return target;
         }
         let near = self.arguments.iter().copied().find(|target| target.extent.holds(origin, 1));
         let near = near.or_else(|| listed(origin).filter(|target| target.extent.holds(origin, 1)));
         near.or_else(|| unlisted(&self.unlisted)).unwrap_or(unknown(Extent::default()))
-    }
-}
-
-static HAS_HEAP: AtomicBool = AtomicBool::new(false);
-
-/// What a kernel's `malloc` gave.
-struct HeapBlock(u64);
-
-impl Allocation for HeapBlock {
-    fn address(&self) -> u64 {
-        self.0
-    }
-
-    fn host_pointer(&self) -> Option<NonNull<u8>> {
-        NonNull::new(std::ptr::with_exposed_provenance_mut(self.0 as usize))
-    }
-}
-
-impl Drop for HeapBlock {
-    fn drop(&mut self) {
-        // SAFETY: the address came from `malloc`, and is freed once.
-        self.host_pointer().inspect(|start| unsafe { libc::free(start.as_ptr().cast()) });
-    }
-}
-
-/// Lists what a kernel's `malloc` gave.
-pub(crate) fn allocate(start: u64, size: u64) {
-    HAS_HEAP.store(true, Relaxed);
-    check::add(Extent { start, size, ..Extent::default() });
-}
-
-/// # Safety
-/// If `start` is that of listed memory, it came from a kernel's `malloc`.
-pub(crate) unsafe fn free(start: u64) {
-    if let Some(extent) = check::extent_around(start).filter(|it| it.start == start && !it.is_freed)
-    {
-        check::mark_freed(start);
-        check::quarantine(Box::new(HeapBlock(start)), extent.size as usize);
     }
 }
