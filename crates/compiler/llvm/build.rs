@@ -88,13 +88,18 @@ fn llvm_config(arguments: &[&str]) -> String {
 fn compile_shim(build: &cc::Build) {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let mut archive = build.clone();
-    for entry in fs::read_dir("shim").expect("the shim's folder exists") {
-        let source = entry.expect("the shim's folder is readable").path();
+    let entries = fs::read_dir("shim").expect("the shim's folder exists");
+    let (headers, sources): (Vec<_>, Vec<_>) = entries
+        .map(|entry| entry.expect("the shim's folder is readable").path())
+        .partition(|path| path.extension().is_some_and(|it| it == "h"));
+    let read = |path: &PathBuf| fs::read_to_string(path).expect("the shim's source is readable");
+    let headers: String = headers.iter().map(read).collect();
+    for source in sources {
         let object = out.join(source.file_name().expect("an entry has a name")).with_extension("o");
         let mut command = build.get_compiler().to_command();
         command.arg("-c").arg(&source).arg("-o").arg(&object);
 
-        let text = fs::read_to_string(&source).expect("the shim's source is readable");
+        let text = headers.clone() + &read(&source);
         let inputs = format!("{command:?}\n{}\n{text}", llvm_config(&["--version"]));
         let stamp = object.with_extension("inputs");
         if !fs::read_to_string(&stamp).is_ok_and(|previous| previous == inputs) {

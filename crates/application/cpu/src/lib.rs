@@ -19,9 +19,10 @@ mod variables;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use heddle_abi::Variables;
+use heddle_runtime::locks::lock;
 use heddle_runtime::{
     Allocation, Command, Description, Device, DeviceKernel, Domain, Error, KernelSource, Task,
     uuid_of,
@@ -153,7 +154,7 @@ impl Device for Cpu {
         let (start, end) = (own.start + units.start as usize, own.start + units.end as usize);
         assert!(start < end && end <= own.end, "a part has some of its parent's units");
         let make = || self.keeping_to(start..end, topology::affinity(&all[start..end]));
-        let mut parts = PARTS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parts = lock(&PARTS);
         Some(*parts.entry((start, end)).or_insert_with(|| Box::leak(Box::new(make()))))
     }
 

@@ -1,13 +1,13 @@
 //! What running kernels ask of the host.
 
 use std::ffi::CStr;
-use std::io::stderr;
+
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use heddle_abi::{Launch, SMALL_BUFFER_LIMIT, Service};
-use heddle_runtime::{Fault, now, print};
+use heddle_runtime::{Fault, now, print, tell};
 
 use crate::check;
 
@@ -106,5 +106,5 @@ unsafe fn report_assertion([test, file, line, function, ids @ ..]: [u64; 10]) {
     });
     let [block, thread] = [0, 3].map(|x| format!("[{},{},{}]", ids[x], ids[x + 1], ids[x + 2]));
     let place = format!("{file}:{line}: {function}: block: {block}, thread: {thread}");
-    let _ = rustix::io::write(stderr(), format!("{place} Assertion `{test}` failed.\n").as_bytes());
+    tell(format_args!("{place} Assertion `{test}` failed."));
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
+use heddle_runtime::locks::lock;
 use heddle_runtime::{Task, generation};
 use rustix::thread::CpuSet;
 
@@ -75,7 +76,7 @@ impl Workers {
         let caught = Mutex::new(None);
         self.pool().share(seats, &|seat| {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(&mut shares.claims(seat)))) {
-                *caught.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+                *lock(&caught) = Some(panic);
             }
         });
         if let Ok(Some(panic)) = caught.into_inner() {

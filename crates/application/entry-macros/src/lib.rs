@@ -1,4 +1,5 @@
-//! The attributes that turn safe functions into OpenCL and CUDA entry points.
+//! The attributes that turn safe functions into OpenCL and CUDA entry points, and the macros with
+//! which those refuse a call.
 //!
 //! They only write the glue. What the glue does is in the `edge` module of each driver.
 
@@ -6,8 +7,9 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{FnArg, ItemFn, Pat, ReturnType, Token, Type, parse_macro_input, parse_quote};
+use syn::{Expr, FnArg, ItemFn, Pat, ReturnType, Token, Type, parse_macro_input, parse_quote};
 
 /// `#[cl_entry(clName)]` puts a C function `clName` beside the function that it marks.
 ///
@@ -43,6 +45,38 @@ pub fn cu_entry(
     quote!(#[allow(clippy::too_many_arguments)] #function #(#entries)*).into()
 }
 
+/// `refusal!(CODE, "reason {value}")` makes a `Refusal`. Its sentence calls arguments by the API's names.
+#[proc_macro]
+pub fn refusal(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let Head(code, reason) = parse_macro_input!(input);
+    quote!(crate::edge::Refusal::new(#code, format_args!(#reason))).into()
+}
+
+/// Returns a [`refusal!`].
+#[proc_macro]
+pub fn refuse(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let refusal = TokenStream::from(refusal(input));
+    quote!(return Err(#refusal)).into()
+}
+
+/// `require!(rule, CODE, "reason")` states a rule of the API, and the refusal for breaking it.
+#[proc_macro]
+pub fn require(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let Head(rule, rest) = parse_macro_input!(input);
+    let refuse = TokenStream::from(refuse(rest.into()));
+    quote!(match #rule { true => {} false => #refuse }).into()
+}
+
+/// A macro's first argument, and the others.
+struct Head(Expr, TokenStream);
+
+impl Parse for Head {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let (first, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+        Ok(Self(first, input.parse()?))
+    }
+}
+
 fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
     let parameters: Vec<_> =
         function.sig.inputs.iter().map(Parameter::new).collect::<syn::Result<_>>()?;
@@ -63,7 +97,7 @@ fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
         #[unsafe(no_mangle)]
         #[allow(non_snake_case, improper_ctypes_definitions, unused_unsafe)]
         unsafe extern "C" fn #name(#(#values: <#types as crate::edge::FromC>::C),*) -> u32 {
-                        // SAFETY: the arguments are still as the application passed them.
+            // SAFETY: the arguments are still as the application passed them.
             let show = move |_shown: &mut crate::edge::Shown| { #(unsafe { #shows };)* };
             crate::edge::enter(stringify!(#name), show, move || #callee(#(
                 // SAFETY: the application passes what the API asks for, and the callee, which is
@@ -102,7 +136,8 @@ fn c_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
     let body = quote! {
         // SAFETY: the application passes what the specification asks for, and the callee, which is
         // generic over lifetimes, cannot keep a borrow past the call.
-                        #[inline(always)] move || #callee(#(unsafe { <#types as crate::edge::FromC>::from_c(#values, #names) }?),*)
+        #[inline(always)]
+        move || #callee(#(unsafe { <#types as crate::edge::FromC>::from_c(#values, #names) }?),*)
     };
 
     let returns_code: ReturnType = parse_quote!(-> ClResult<()>);

@@ -17,9 +17,10 @@ mod transfer;
 
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use heddle_abi::Variables;
+use heddle_runtime::locks::lock;
 use heddle_runtime::{
     Allocation, Command, Description, Device, DeviceKernel, Domain, Error, Issued, KernelSource,
     Stream, Task, log,
@@ -181,8 +182,4 @@ impl<T> Spares<T> {
     fn put(&self, spare: T) {
         lock(&self.0).push(spare);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

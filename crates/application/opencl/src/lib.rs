@@ -24,10 +24,4 @@ mod program;
 mod queue;
 mod sampler;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic has already been reported by the call that it ended. Later calls carry on.
-#[inline]
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use heddle_runtime::locks::lock;

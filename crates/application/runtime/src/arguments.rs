@@ -137,7 +137,8 @@ impl Arguments {
         let mut memories = SmallVec::<[Memory; 4]>::new();
         // The kernel may be handed the address of any memory of the process.
         let mut facts = ArgumentFacts { reach_bytes: usize::MAX, ..ArgumentFacts::default() };
-        let (mut local_bytes, mut unbounded, mut written) = (0u64, 0, SmallVec::<[u64; 8]>::new());
+        let (mut local_bytes, mut unbounded) = (0u64, 0);
+        let mut roaming = SmallVec::<[(u64, Use); 8]>::new();
         for (index, slot) in self.slots.iter().enumerate() {
             let argument = &description.arguments[index];
             let mut put = |word: u64| {
@@ -148,9 +149,7 @@ impl Arguments {
                 let memory = weak.upgrade().ok_or(Error::ArgumentReleased(index))?;
                 if memory.roams() {
                     put(memory.address_on(kernel.device())?);
-                    if how != Use::Read {
-                        written.push(memory.address());
-                    }
+                    roaming.push((memory.address(), how));
                 }
                 Ok::<_, Error>(memory)
             };
@@ -190,9 +189,8 @@ impl Arguments {
             memories.extend(memory.upgrade());
         }
         let mut launch = kernel.launch_with(grid, &facts, block, local_bytes, memories)?;
-        for (index, memory) in launch.memories.iter().enumerate().take(u64::BITS as usize) {
-            launch.only_read |=
-                u64::from(memory.roams() && !written.contains(&memory.address())) << index;
+        if !roaming.is_empty() {
+            launch.only_read = only_read(&launch.memories, &roaming);
         }
         if is_observed() {
             let extents = self.slots.iter().zip(&description.arguments).map(|(slot, argument)| {
@@ -210,6 +208,15 @@ impl Arguments {
         }
         Ok(launch)
     }
+}
+
+/// A bit for each of the first `memories` that is among the `uses`, and that none of them writes.
+fn only_read(memories: &[Memory], uses: &[(u64, Use)]) -> u64 {
+    let is_only_read = |memory: &Memory| {
+        let mut own = uses.iter().filter(|it| it.0 == memory.address()).peekable();
+        own.peek().is_some() && own.all(|it| it.1 == Use::Read)
+    };
+    (0..u64::BITS).zip(memories).map(|(bit, memory)| u64::from(is_only_read(memory)) << bit).sum()
 }
 
 #[inline]

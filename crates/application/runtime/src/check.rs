@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env;
 use std::fs::File;
-use std::io::{Write, stderr};
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
-use crate::{Allocation, Memory, generation};
+use crate::locks::lock;
+use crate::{Allocation, Memory, generation, tell};
 
 /// Freed memory is kept from reuse up to these limits, so that a stale pointer is still known.
 const QUARANTINE_BYTES: usize = 256 << 20;
@@ -62,10 +63,6 @@ pub fn is_on() -> bool {
     FINDINGS.is_some()
 }
 
-fn state() -> MutexGuard<'static, State> {
-    STATE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Lists memory that the application knows by its address, and notes when it is gone.
 pub fn watch(memory: &Memory, is_read_only: bool) {
     if is_on() {
@@ -76,7 +73,7 @@ pub fn watch(memory: &Memory, is_read_only: bool) {
 }
 
 pub fn add(extent: Extent) {
-    let extents = &mut state().extents;
+    let extents = &mut lock(&STATE).extents;
     let before =
         extents.range(..extent.start).next_back().filter(|(_, it)| it.range().end > extent.start);
     let start = before.map_or(extent.start, |(&start, _)| start);
@@ -85,18 +82,18 @@ pub fn add(extent: Extent) {
 }
 
 pub fn mark_freed(start: u64) {
-    state().extents.entry(start).and_modify(|extent| extent.is_freed = true);
+    lock(&STATE).extents.entry(start).and_modify(|extent| extent.is_freed = true);
 }
 
 /// The listed memory that `address` lies in, or just past.
 pub fn extent_around(address: u64) -> Option<Extent> {
-    let extent = *state().extents.range(..=address).next_back()?.1;
+    let extent = *lock(&STATE).extents.range(..=address).next_back()?.1;
     extent.holds(address, 0).then_some(extent)
 }
 
 /// Frees the allocation only after many later ones.
 pub fn quarantine(allocation: Box<dyn Allocation>, size: usize) {
-    let (mut state, mut released) = (state(), Vec::new());
+    let (mut state, mut released) = (lock(&STATE), Vec::new());
     state.quarantine.push_back((allocation, size));
     state.quarantined_bytes += size;
     while state.quarantine.len() > 1
@@ -113,10 +110,10 @@ pub fn quarantine(allocation: Box<dyn Allocation>, size: usize) {
 
 /// Prints a fault, unless one with the same `heading` has been printed.
 pub fn report(heading: &str, details: &str) {
-    if !state().reported.insert(heading.to_owned()) {
+    if !lock(&STATE).reported.insert(heading.to_owned()) {
         return;
     }
-    let _ = rustix::io::write(stderr(), format!("heddle: error: {heading}\n{details}").as_bytes());
+    tell(format_args!("heddle: error: {heading}\n{}", details.trim_end()));
     if let Some(Ok(mut file)) =
         FINDINGS.as_ref().map(|path| File::options().append(true).open(path))
     {
@@ -144,8 +141,7 @@ pub fn warn_of_leaks(count: fn() -> Vec<(&'static str, usize)>) {
     // The child of a fork has its parent's objects.
     if is_on() && generation() == 0 {
         for (kind, count) in count().into_iter().filter(|&(_, count)| count > 0) {
-            let line = format!("heddle: warning: never released: {kind} ({count})\n");
-            let _ = rustix::io::write(stderr(), line.as_bytes());
+            tell(format_args!("heddle: warning: never released: {kind} ({count})"));
         }
     }
 }

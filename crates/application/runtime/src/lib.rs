@@ -11,6 +11,7 @@ mod device;
 mod error;
 mod graph;
 mod launch;
+pub mod locks;
 mod memory;
 mod parts;
 pub mod print;

@@ -59,9 +59,14 @@ pub fn logging() -> bool {
 /// Writes a line to standard error, under `HEDDLE_LOG`.
 pub fn log(message: fmt::Arguments) {
     if logging() {
-        // One write keeps lines whole, and takes no lock that a fork could leave held.
-        let _ = rustix::io::write(std::io::stderr(), format!("heddle: {message}\n").as_bytes());
+        tell(format_args!("heddle: {message}"));
     }
+}
+
+/// Writes a line to standard error. One write keeps it whole, and takes no lock that a fork could
+/// leave held.
+pub fn tell(line: fmt::Arguments) {
+    let _ = rustix::io::write(std::io::stderr(), format!("{line}\n").as_bytes());
 }
 
 /// Changes in the child of a fork. The threads of an earlier generation do not exist.

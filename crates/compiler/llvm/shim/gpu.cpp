@@ -6,7 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/ValueMapper.h"
+#include "type_map.h"
 
 using namespace llvm;
 
@@ -20,26 +20,14 @@ namespace {
 // These two have the same numbers on both targets. All others become NVPTX's generic space.
 enum Space : unsigned { Global = 1, Local = 3 };
 
-struct Renumbering final : ValueMapTypeRemapper, ValueMaterializer {
+struct Renumbering final : TypeMap, ValueMaterializer {
   ValueToValueMapTy values;
 
-  Type *remapType(Type *type) override {
-    if (auto *pointer = dyn_cast<PointerType>(type)) {
-      unsigned space = pointer->getAddressSpace();
-      return space == Global || space == Local ? type : PointerType::get(type->getContext(), 0);
-    }
-    SmallVector<Type *> parts;
-    for (Type *part : type->subtypes())
-      parts.push_back(remapType(part));
-    if (ArrayRef(parts) == type->subtypes())
-      return type;
-    if (auto *array = dyn_cast<ArrayType>(type))
-      return ArrayType::get(parts[0], array->getNumElements());
-    if (auto *vector = dyn_cast<VectorType>(type))
-      return VectorType::get(parts[0], vector->getElementCount());
-    if (auto *function = dyn_cast<FunctionType>(type))
-      return FunctionType::get(parts[0], ArrayRef(parts).drop_front(), function->isVarArg());
-    return StructType::get(type->getContext(), parts, cast<StructType>(type)->isPacked());
+  Type *replacement(Type *type) override {
+    auto *pointer = dyn_cast<PointerType>(type);
+    if (!pointer || is_contained({Global, Local}, pointer->getAddressSpace()))
+      return nullptr;
+    return PointerType::get(type->getContext(), 0);
   }
 
   // A cast within one space is not valid.

@@ -6,7 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/ValueMapper.h"
+#include "type_map.h"
 
 using namespace llvm;
 
@@ -24,24 +24,14 @@ extern "C" LLVMErrorRef heddle_link_needed(LLVMModuleRef module, const char *bit
 namespace {
 
 // An image becomes the address of its descriptor, a sampler its bits, and an event a number.
-struct PlainTypes : ValueMapTypeRemapper {
-  Type *remapType(Type *type) override {
-    LLVMContext &context = type->getContext();
-    if (auto *opaque = dyn_cast<TargetExtType>(type)) {
-      if (opaque->getName() == "spirv.Image")
-        return PointerType::get(context, 2);
-      return Type::getIntNTy(context, opaque->getName() == "spirv.Sampler" ? 32 : 64);
-    }
-    SmallVector<Type *> parts;
-    for (Type *part : type->subtypes())
-      parts.push_back(remapType(part));
-    if (ArrayRef(parts) == type->subtypes())
-      return type;
-    if (auto *array = dyn_cast<ArrayType>(type))
-      return ArrayType::get(parts[0], array->getNumElements());
-    if (auto *function = dyn_cast<FunctionType>(type))
-      return FunctionType::get(parts[0], ArrayRef(parts).drop_front(), function->isVarArg());
-    return StructType::get(context, parts, cast<StructType>(type)->isPacked());
+struct PlainTypes final : TypeMap {
+  Type *replacement(Type *type) override {
+    auto *opaque = dyn_cast<TargetExtType>(type);
+    if (!opaque)
+      return nullptr;
+    if (opaque->getName() == "spirv.Image")
+      return PointerType::get(type->getContext(), 2);
+    return Type::getIntNTy(type->getContext(), opaque->getName() == "spirv.Sampler" ? 32 : 64);
   }
 };
 

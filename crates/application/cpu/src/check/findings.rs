@@ -2,9 +2,10 @@
 
 use std::array;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use heddle_abi::{Action, ArgumentKind, Checks, Object};
+use heddle_runtime::locks::lock;
 use heddle_runtime::{Details, Launch, check};
 
 use super::objects::{Name, Target};
@@ -79,7 +80,7 @@ impl<'a> Findings<'a> {
                 Problem::Race(_) => "data race",
             },
         };
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = lock(&self.found);
         let kept = found.entry((site.file, site.line, title)).or_insert(Finding {
             group,
             step,
@@ -93,8 +94,7 @@ impl<'a> Findings<'a> {
     }
 
     pub(crate) fn publish(&self) {
-        for (&(_, _, title), finding) in &*self.found.lock().unwrap_or_else(PoisonError::into_inner)
-        {
+        for (&(_, _, title), finding) in &*lock(&self.found) {
             let heading = format!(
                 "{}: {title} in kernel {}",
                 self.place(finding.step),

@@ -14,7 +14,7 @@ pub use argument::*;
 pub use call::*;
 pub use cudarc::driver::sys::{self, CUresult::*};
 pub use handle::*;
-pub(crate) use heddle_entry_macros::cu_entry;
+pub(crate) use heddle_entry_macros::{cu_entry, refusal, refuse};
 pub use refusal::*;
 
 /// A `match` of a number from the application, which may be any, with the values of an enumeration.

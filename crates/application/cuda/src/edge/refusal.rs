@@ -5,6 +5,7 @@ use std::fmt;
 use heddle_abi::Failure;
 use heddle_runtime::{BuildError, Error, Fault};
 
+use super::refusal;
 use super::sys::CUresult::{self, *};
 
 pub type CuResult<T> = Result<T, Refusal>;
@@ -41,34 +42,17 @@ impl Refusal {
     }
 }
 
-/// Makes a [`Refusal`].
-macro_rules! refusal {
-    ($code:expr, $($reason:tt)+) => {
-        $crate::edge::Refusal::new($code, format_args!($($reason)+))
-    };
-}
-
-/// Returns a [`Refusal`].
-macro_rules! refuse {
-    ($($refusal:tt)+) => {
-        return Err($crate::edge::refusal!($($refusal)+))
-    };
-}
-
-/// States a rule of the API, and the refusal for breaking it. Most rules are about a value.
+/// The shared `require!`, with a code that may be left out, as most rules are about a value.
 macro_rules! require {
     ($rule:expr, $reason:literal $($arguments:tt)*) => {
-        $crate::edge::require!($rule, CUDA_ERROR_INVALID_VALUE, $reason $($arguments)*)
+        heddle_entry_macros::require!($rule, CUDA_ERROR_INVALID_VALUE, $reason $($arguments)*)
     };
-    ($rule:expr, $code:path, $($reason:tt)+) => {
-        match $rule {
-            true => {}
-            false => $crate::edge::refuse!($code, $($reason)+),
-        }
+    ($($all:tt)+) => {
+        heddle_entry_macros::require!($($all)+)
     };
 }
 
-pub(crate) use {refusal, refuse, require};
+pub(crate) use require;
 
 impl From<Error> for Refusal {
     #[cold]

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
 use heddle_fatbin::{self as fatbin, Error, Format, HEADER_BYTES, MAGIC_BYTES};
+use heddle_runtime::tell;
 
 use crate::edge::*;
 
@@ -58,7 +59,7 @@ impl From<Error> for Refusal {
         // A program would only say that the image is not for this GPU, which helps nobody here.
         static ADVICE: Once = Once::new();
         if !heddle_runtime::logging() {
-            ADVICE.call_once(|| _ = writeln!(io::stderr(), "heddle: {error}"));
+            ADVICE.call_once(|| tell(format_args!("heddle: {error}")));
         }
         refusal!(CUDA_ERROR_NO_BINARY_FOR_GPU, "{error}")
     }

@@ -107,17 +107,22 @@ fn load_image(library: Out<Handle<Library>>, image: &[u8], mut reports: Reports)
     })
 }
 
-/// None of a library's own options has any effect.
+/// Checks both lists of options. None of a library's own has any effect.
 ///
 /// # Safety
-/// The list has `count` entries.
-unsafe fn check_options(options: &In<u32>, count: u32) -> CuResult<()> {
-    (0..count as usize).try_for_each(|index| {
+/// Each list has as many entries as its count says.
+unsafe fn read_options(
+    (jit_count, jit_options, jit_values): (u32, &In<u32>, &In<*mut c_void>),
+    (count, options): (u32, &In<u32>),
+) -> CuResult<Reports> {
+    driver::ready_on_this_thread()?;
+    for index in 0..count as usize {
         // SAFETY: the caller's promise.
         let option = unsafe { options.at(index) }.get()?;
         require!(option < CU_LIBRARY_NUM_OPTIONS as u32, "{option} is no option of a library");
-        Ok(())
-    })
+    }
+    // SAFETY: the caller's promise.
+    unsafe { Reports::of(jit_count, jit_options, jit_values) }
 }
 
 #[cu_entry(cuLibraryLoadData)]
@@ -131,11 +136,9 @@ fn load(
     _values: Untyped,
     count: u32,
 ) -> CuResult<()> {
-    driver::ready_on_this_thread()?;
     // SAFETY: each list has as many entries as its count says.
-    let reports = unsafe {
-        check_options(&options, count).and(Reports::of(jit_count, &jit_options, &jit_values))
-    }?;
+    let reports =
+        unsafe { read_options((jit_count, &jit_options, &jit_values), (count, &options)) }?;
     load_image(library, image::in_memory(&image)?, reports)
 }
 
@@ -150,11 +153,9 @@ fn load_file(
     _values: Untyped,
     count: u32,
 ) -> CuResult<()> {
-    driver::ready_on_this_thread()?;
     // SAFETY: each list has as many entries as its count says.
-    let reports = unsafe {
-        check_options(&options, count).and(Reports::of(jit_count, &jit_options, &jit_values))
-    }?;
+    let reports =
+        unsafe { read_options((jit_count, &jit_options, &jit_values), (count, &options)) }?;
     load_image(library, &image::in_file(path.path()?)?, reports)
 }
 

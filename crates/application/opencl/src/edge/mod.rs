@@ -16,6 +16,6 @@ pub use argument::*;
 pub use call::*;
 pub use callback::*;
 pub use handle::*;
-pub(crate) use heddle_entry_macros::cl_entry;
+pub(crate) use heddle_entry_macros::{cl_entry, refusal, refuse, require};
 pub use output::*;
 pub use refusal::*;

@@ -7,6 +7,8 @@ use heddle_abi::Failure;
 use heddle_runtime::{Error, Fault};
 use opencl_sys::*;
 
+use super::refusal;
+
 pub type ClResult<T> = Result<T, Refusal>;
 
 /// It is boxed so that a result fits in registers.
@@ -41,32 +43,6 @@ impl Refusal {
         &self.0.reason
     }
 }
-
-/// Makes a [`Refusal`]. The sentence calls arguments by the specification's names.
-macro_rules! refusal {
-    ($code:expr, $($reason:tt)+) => {
-        $crate::edge::Refusal::new($code, format_args!($($reason)+))
-    };
-}
-
-/// Returns a [`Refusal`].
-macro_rules! refuse {
-    ($($refusal:tt)+) => {
-        return Err($crate::edge::refusal!($($refusal)+))
-    };
-}
-
-/// States a rule of the specification, and the refusal for breaking it.
-macro_rules! require {
-    ($rule:expr, $($refusal:tt)+) => {
-        match $rule {
-            true => {}
-            false => $crate::edge::refuse!($($refusal)+),
-        }
-    };
-}
-
-pub(crate) use {refusal, refuse, require};
 
 impl From<Error> for Refusal {
     #[cold]

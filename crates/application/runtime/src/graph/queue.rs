@@ -69,17 +69,18 @@ impl Queue {
         let profiling = profiling || trace::is_recording();
         let unreported = Arc::<Unreported>::default();
         let pipeline = Pipeline::new(device, profiling, unreported.clone());
-        Self::at(Home { device, profiling, unreported, fuse: None, pipeline }, order)
+        Self::at(Home { device, profiling, unreported, fuse: None, pipeline }, order, "queue")
     }
 
     /// A profiling queue of the CPU that is in order, and stops when `fuse` blows.
     pub fn fused(device: &'static dyn Device, fuse: &'static Fuse) -> Self {
         let (unreported, fuse) = (Arc::default(), Some(fuse));
-        Self::at(Home { device, profiling: true, unreported, fuse, pipeline: None }, Order::InOrder)
+        let home = Home { device, profiling: true, unreported, fuse, pipeline: None };
+        Self::at(home, Order::InOrder, "stream")
     }
 
-    fn at(home: Home, order: Order) -> Self {
-        let noun = if home.fuse.is_some() { "stream" } else { "queue" };
+    /// A trace calls the queue by its `noun`.
+    fn at(home: Home, order: Order, noun: &'static str) -> Self {
         let home = Arc::new(home);
         let lanes = match order {
             Order::InOrder => Layout::One(Task::new(home.clone())),

@@ -9,6 +9,7 @@ use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use self::roaming::Roaming;
+use crate::locks::lock;
 use crate::{Allocation, Device, Error, check};
 
 /// What a command does with some bytes.
@@ -175,7 +176,7 @@ impl Memory {
 
     /// Destructors run newest first, after the last use and before the bytes are freed.
     pub fn on_destroy(&self, destructor: impl FnOnce() + Send + 'static) {
-        let mut destructors = self.0.destructors.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut destructors = lock(&self.0.destructors);
         destructors.push(Box::new(destructor));
     }
 

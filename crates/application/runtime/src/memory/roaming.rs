@@ -6,11 +6,12 @@
 
 use std::ops::Range;
 use std::ptr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::holders::{Copies, Holders};
 use super::{Memory, Use};
+use crate::locks::lock;
 use crate::{Command, Device, Error, Kind, Place, Region};
 
 pub(super) struct Roaming {
@@ -41,10 +42,6 @@ impl Roaming {
         Self { host, first: device, owner: AtomicUsize::new(0), state: Mutex::new(state) }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) fn host(&self) -> &'static dyn Device {
         self.host
     }
@@ -55,7 +52,7 @@ impl Roaming {
 
     /// The copy on `device`, which is made if there is none.
     pub(super) fn copy_on(&self, device: &'static dyn Device) -> Result<Memory, Error> {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         let index = self.index_of(&mut state, device)?;
         Ok(state.copies[index].1.clone())
     }
@@ -70,7 +67,7 @@ impl Roaming {
         if self.owner.load(Ordering::Acquire) == claimant {
             return Ok(());
         }
-        let state = &mut *self.lock();
+        let state = &mut *lock(&self.state);
         self.owner.store(0, Ordering::Release);
         let index = self.index_of(state, device)?;
         if how != Use::Replace {

@@ -2,11 +2,12 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
 use super::{write, write_slice};
+use crate::locks::lock;
 use crate::{Command, Fault, Place, Region, Times};
 
 /// A row stands where a thread would. Its id is above those of threads, and also differs between
@@ -16,10 +17,6 @@ const ROW_IDS: u64 = 1 << 24;
 fn next_number() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Relaxed)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Commands of one queue that overlap in time get rows of their own.
