@@ -65,6 +65,26 @@ fn kernels() {
 }
 
 #[test]
+fn rival_builds_give_the_same_results_and_can_be_turned_off() {
+    let program = CProgram::compile("api/tuning.c");
+    let builds = |tuning| {
+        let mut command = program.command();
+        let log = run(command.env("HEDDLE_LOG", "1").env("HEDDLE_TUNING", tuning)).stderr;
+        Vec::from_iter(log.lines().filter(|line| line.contains(" code for ")).map(str::to_owned))
+    };
+    let tuned = builds("1");
+    for rival in ["constants: [(1, 7), (3, 200)]", "constants: [(3, 200)]", "Width("] {
+        assert!(tuned.iter().any(|build| build.contains(rival)), "{rival}: {tuned:#?}");
+    }
+    assert_eq!(builds("0").len(), 1);
+}
+
+#[test]
+fn a_short_table_may_end_with_its_page() {
+    run(CProgram::compile("api/tables.c").command().env("HEDDLE_WIDTH", "32"));
+}
+
+#[test]
 fn sub_groups() {
     passes("api/sub_groups.c");
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, Checks};
+use crate::{Bytes, Checks, Lowering};
 
 /// The host copies `bytes` to a page boundary, applies `relocations`, and makes it all readable and
 /// executable. Nothing in an image is writable.
@@ -15,6 +15,17 @@ pub struct Image {
     pub relocations: Vec<u32>,
     pub needs: Needs,
     pub checks: Option<Checks>,
+    pub rivals: Rivals,
+}
+
+/// Changes to a variant that may give faster code. Its results are the same, so each build may run
+/// any of a launch's groups.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Rivals {
+    /// The most promising first.
+    pub lowerings: Vec<Lowering>,
+    /// The integer arguments, of 4 or 8 bytes, that are worth having among the variant's constants.
+    pub arguments: Vec<u32>,
 }
 
 /// What an entry point asks of its caller.

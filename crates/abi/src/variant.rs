@@ -20,7 +20,8 @@ pub struct Variant {
     pub small_buffers: bool,
     /// So does every pointer that the kernel loads, or makes from an integer.
     pub small_reach: bool,
-    /// By argument index: an image's [`format`](crate::ImageDescriptor::format) or a sampler's bits.
+    /// By argument index: an image's [`format`](crate::ImageDescriptor::format), a sampler's bits,
+    /// or an integer's value.
     pub constants: Vec<(u32, u32)>,
     /// The global size in each dimension. It guides choices; no result depends on it.
     pub extents: [Extent; 3],

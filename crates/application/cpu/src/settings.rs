@@ -15,6 +15,8 @@ pub(crate) struct Settings {
     pub(crate) threads: usize,
     pub(crate) target: Target,
     pub(crate) lowering: Lowering,
+    /// Whether a kernel that runs for long may get rival builds.
+    pub(crate) tunes: bool,
 }
 
 impl Settings {
@@ -27,6 +29,9 @@ impl Settings {
             arch::TARGETS.into_iter().find(|&target| arch::target_name(target) == text)
         })?;
         let lowering = variable("HEDDLE_WIDTH", "serial or a power of two up to 64", lowering)?;
+        let tunes = variable("HEDDLE_TUNING", "0 or 1", |text| {
+            ["0", "1"].contains(&text).then(|| text == "1")
+        })?;
         if let Some(target) = target.filter(|&target| target > best) {
             let name = arch::target_name(target);
             return Err(format!("HEDDLE_TARGET is {name}, which this processor cannot run"));
@@ -35,6 +40,7 @@ impl Settings {
             threads: threads.unwrap_or_else(usable_cores),
             target: target.unwrap_or(best),
             lowering: if check::is_on() { Lowering::Checked } else { lowering.unwrap_or_default() },
+            tunes: tunes.unwrap_or(true),
         })
     }
 }

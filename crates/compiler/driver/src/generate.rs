@@ -92,7 +92,8 @@ impl<'a> Generation<'a> {
             let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
             missing = add(Code { module: &module, entry, has_scalar_loops: false })?;
         }
-        Ok(Image { checks: lowered.checks.clone(), ..linker.finish(ENTRY, lowered.needs)? })
+        let (checks, rivals) = (lowered.checks.clone(), lowered.rivals.clone());
+        Ok(Image { checks, rivals, ..linker.finish(ENTRY, lowered.needs)? })
     }
 
     /// LLVM's text for the code of one work-item.

@@ -162,6 +162,7 @@ impl Linker {
             relocations,
             needs,
             checks: None,
+            rivals: Default::default(),
         })
     }
 }

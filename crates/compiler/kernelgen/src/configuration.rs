@@ -11,6 +11,7 @@ use heddle_ir::interpret::NdRange;
 
 use crate::Case;
 use crate::case::Input;
+use crate::syntax::{Ty, Var};
 
 /// Choices that suit any case, so that they stay the same while a case shrinks.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +71,7 @@ impl Configuration {
             disjoint_buffers: states() && !case.has_aliases(),
             small_buffers: states() && is_small,
             small_reach: is_small,
-            constants: Vec::new(),
+            constants: if states() && !states_all { case.integer_arguments() } else { Vec::new() },
             extents: if states() { size.map(Extent::of) } else { Default::default() },
             lowering: self.lowering,
         };
@@ -120,6 +121,16 @@ fn put(bytes: &mut [u8], offset: usize, words: &[u64]) {
 }
 
 impl Case {
+    /// The index and the value of each argument that a variant's constant can stand for.
+    fn integer_arguments(&self) -> Vec<(u32, u32)> {
+        let constant = |(index, &(var, input)): (u32, &(Var, Input))| {
+            let Input::Number(value) = input else { return None };
+            let is_integer = [Ty::INT, Ty::UINT, Ty::LONG, Ty::ULONG].contains(&var.ty);
+            Some((index, var.ty.encode(value).try_into().ok().filter(|_| is_integer)?))
+        };
+        (0..).zip(&self.params).filter_map(constant).collect()
+    }
+
     /// The argument block for buffers at these `addresses`, and the size of the local memory that
     /// it refers to.
     pub fn argument_block(&self, kernel: &Kernel, addresses: &[u64]) -> (Vec<u8>, u64) {

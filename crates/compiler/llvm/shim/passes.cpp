@@ -4,6 +4,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -19,25 +20,37 @@ namespace {
 
 enum Space : unsigned { Private, Global, Constant, Local, Generic };
 
-// Whether `value` comes from a buffer or from local memory, within `depth` steps.
-bool isData(const Value *value, unsigned depth) {
+// Whether `value` follows from memory, within `depth` steps. What a private or constant array holds
+// may be known once loops are unrolled, so it counts only where it decides something.
+bool isData(const Value *value, unsigned depth, bool decides = false) {
   if (auto *load = dyn_cast<LoadInst>(value))
-    return load->getPointerAddressSpace() == Global || load->getPointerAddressSpace() == Local;
-  return depth > 0 && isa<CastInst, BinaryOperator>(value) &&
-         any_of(cast<User>(value)->operands(), [=](Value *it) { return isData(it, depth - 1); });
+    return is_contained({Global, Local}, load->getPointerAddressSpace()) ||
+           (decides && load->getPointerAddressSpace() == Private);
+  if (depth == 0 || !isa<CastInst, BinaryOperator, CmpInst, SelectInst, PHINode>(value) ||
+      cast<User>(value)->getNumOperands() > 3)
+    return false;
+  auto isDecidedByData = [=](const BasicBlock *from) {
+    auto *branch = dyn_cast<BranchInst>(from->getTerminator());
+    return branch && branch->isConditional() && isData(branch->getCondition(), depth - 1);
+  };
+  if (auto *phi = dyn_cast<PHINode>(value); phi && any_of(phi->blocks(), isDecidedByData))
+    return true;
+  return any_of(cast<User>(value)->operands(),
+                [=](Value *it) { return isData(it, depth - 1, decides || isa<CmpInst>(value)); });
 }
 
 // Such an array stays in memory, whatever is unrolled.
 bool isIndexedByData(const AllocaInst &array) {
   return any_of(array.users(), [](const User *user) {
     auto *address = dyn_cast<GetElementPtrInst>(user);
-    return address && any_of(address->indices(), [](Value *index) { return isData(index, 4); });
+    return address && any_of(address->indices(), [](Value *index) { return isData(index, 5); });
   });
 }
 
-bool walksPrivateArray(const Loop &loop, const Instruction &instruction, unsigned largest_bytes) {
+bool walksPrivateArray(const Loop &loop, Instruction &instruction, ScalarEvolution &evolution,
+                       unsigned largest_bytes) {
   auto *address = dyn_cast<GetElementPtrInst>(&instruction);
-  if (address && !loop.hasLoopInvariantOperands(address)) {
+  if (address && !evolution.isLoopInvariant(evolution.getSCEV(address), &loop)) {
     auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
     auto bytes = array ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
     return bytes && bytes->getFixedValue() <= largest_bytes && !isIndexedByData(*array);
@@ -59,14 +72,15 @@ struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
   unsigned getFlatAddressSpace() const override { return Generic; }
   bool isNoopAddrSpaceCast(unsigned, unsigned) const override { return true; }
   bool hasVolatileVariant(Instruction *, unsigned) const override { return true; }
-  void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &wanted,
+  void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution,
+                               TTI::UnrollingPreferences &wanted,
                                OptimizationRemarkEmitter *) const override {
     bool array = false, barrier = false;
     for (BasicBlock *block : loop->blocks())
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
         barrier |= call && call->getCalledOperand()->getName() == "__heddle_barrier";
-        array |= walksPrivateArray(*loop, instruction, unrolling.largest_array_bytes);
+        array |= walksPrivateArray(*loop, instruction, evolution, unrolling.largest_array_bytes);
       }
     wanted.Threshold = array     ? unrolling.over_private_array
                        : barrier ? unrolling.around_barrier

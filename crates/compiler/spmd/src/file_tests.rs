@@ -16,8 +16,6 @@ use crate::rewrite::prepend;
 use crate::team::{Scratch, Team};
 use crate::widen::{Setting, widen};
 
-const WIDTH: u32 = 4;
-
 #[test]
 fn passes_give_the_recorded_code() {
     insta::glob!("../tests", "passes/*.hir", |path| {
@@ -54,7 +52,8 @@ fn run_on_section(pass: &str, f: &mut Function) {
     };
     let (effects, scratch) = (&Effects::default(), &mut Scratch::new(f.params()[0]));
     let dependence = &Dependence::new(f, body, effects, OneSided::Private);
-    let shapes = &Shapes::new(f, body, dependence, (0, WIDTH));
+    let width = if pass == "table" { 16 } else { 4 };
+    let shapes = &Shapes::new(f, body, dependence, (0, width));
     match pass {
         "simplify" => {}
         "canonicalize" => canonicalize::canonicalize(f, body),
@@ -65,6 +64,10 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "classify_accesses" => classify_accesses::classify_accesses(f, body, &[], scratch),
         "prefetch" => prefetch::prefetch(f, body, shapes, f.params()[2]),
         "rebase" => rebase::rebase(f, body, dependence),
+        "distribute" => {
+            let loops = distribute::find_crowded_loops(f, body, 2, (dependence, effects));
+            distribute::distribute(f, body, &loops, 2, dependence);
+        }
         "unroll" => unroll::unroll(f, body, shapes),
         "combine_accesses" => combine_accesses::combine_accesses(f, body, shapes, effects, true),
         "free_barriers" => free_barriers::free_barriers(f, body, dependence, scratch),
@@ -103,10 +106,10 @@ fn run_on_section(pass: &str, f: &mut Function) {
                 b.store(b.function.params()[0], bound, Access::aligned(4));
             }
         }
-        "widen" | "escape" => {
+        "widen" | "escape" | "table" => {
             let setting = Setting {
                 axis: 0,
-                width: WIDTH,
+                width,
                 is_packed: false,
                 may_escape: pass == "escape",
                 shapes,

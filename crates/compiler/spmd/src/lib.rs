@@ -22,7 +22,7 @@ mod team;
 mod vectorize;
 mod widen;
 
-use heddle_abi::{Checks, Kernel, Lowering, Needs, Target, Variant};
+use heddle_abi::{Checks, Kernel, Lowering, Needs, Rivals, Target, Variant};
 use heddle_ir::{FunctionId, Location, Module};
 
 use analysis::effects::{Effects, has_shared_atomics};
@@ -50,6 +50,7 @@ pub struct Lowered {
     pub has_scalar_loops: bool,
     pub remarks: Vec<Remark>,
     pub checks: Option<Checks>,
+    pub rivals: Rivals,
 }
 
 /// A choice that affects speed, and its reason, for the kernel's author.
@@ -71,6 +72,10 @@ pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
     let (may_poll, may_contend) = (may_poll(&module, job.kernel), has_shared_atomics(&module));
     let mut lowered = best_lowering(module, job)?;
     lowered.needs = Needs { may_poll, may_contend, ..lowered.needs };
+    if may_poll || may_contend {
+        // Its time depends on other threads, and says little about its code.
+        lowered.rivals = Rivals::default();
+    }
     Ok(lowered)
 }
 
@@ -85,7 +90,7 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let effects = Effects::of_module(&module);
     let kernel = obstacle::nest_kernel(&module, job.kernel, &effects);
     match kernel.and_then(|kernel| vectorize(&kernel, &module, job, &effects)) {
-        Ok(Vectorized { entry, needs, has_scalar_loops, remarks }) => {
+        Ok(Vectorized { entry, needs, has_scalar_loops, remarks, rivals }) => {
             module.functions[job.kernel] = entry;
             Ok(Lowered {
                 module,
@@ -94,6 +99,7 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
                 has_scalar_loops,
                 remarks,
                 checks: None,
+                rivals,
             })
         }
         Err(remark) => Ok(Lowered { remarks: vec![remark], ..serial::lower(module, job)? }),

@@ -1,58 +1,30 @@
-//! A code image in executable memory, and what running it has cost.
+//! The native code of one variant, and what running it has taught.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::{mem, slice};
 
-use heddle_abi::{Checks, Entry, Image, Needs, Span};
+use heddle_abi::{Checks, Image, Kernel, Variant};
 use heddle_runtime::Error;
-use rustix::mm::MprotectFlags;
 
 use super::contention::Contention;
-use crate::mapping::Mapping;
+use super::entrants::Entrants;
 
 pub(super) struct Code {
-    /// Is valid for as long as this lives.
-    pub(super) entry: Entry,
-    pub(super) needs: Needs,
+    pub(super) entrants: Entrants,
     pub(super) prints: bool,
     pub(super) cost: Cost,
     pub(super) contention: Contention,
     pub(super) checks: Option<Checks>,
-    pages: Mapping,
 }
 
 impl Code {
-    pub(super) fn load(image: &Image, prints: bool) -> Result<Self, Error> {
-        let size = image.bytes.len();
-        assert!((image.entry as usize) < size, "the entry point is outside the image");
-        let mut pages = Mapping::new(size).ok_or(Error::OutOfMemory { bytes: size })?;
-        let base = pages.start();
-        // SAFETY: the mapping is new, writable and this long.
-        let bytes = unsafe { slice::from_raw_parts_mut(base, size) };
-        bytes.copy_from_slice(&image.bytes);
-        for &at in &image.relocations {
-            let word = bytes[at as usize..].first_chunk_mut().expect("a word is inside the image");
-            *word = u64::from_ne_bytes(*word).wrapping_add(base.addr() as u64).to_ne_bytes();
-        }
-        pages.protect(0..size, MprotectFlags::READ | MprotectFlags::EXEC).ok_or_else(|| {
-            Error::OutOfResources("the system refuses to make a kernel's code executable".into())
-        })?;
-        // SAFETY: the compiler has put a function of this type at that offset.
-        let entry = unsafe { mem::transmute::<*mut u8, Entry>(base.add(image.entry as usize)) };
-        let (cost, contention) = Default::default();
+    pub(super) fn load(kernel: &Kernel, variant: &Variant, image: Image) -> Result<Self, Error> {
         Ok(Self {
-            entry,
-            needs: image.needs,
-            prints,
-            cost,
-            contention,
-            checks: image.checks.clone(),
-            pages,
+            entrants: Entrants::new(kernel, variant, &image)?,
+            prints: kernel.prints,
+            cost: Cost::default(),
+            contention: Contention::default(),
+            checks: image.checks,
         })
-    }
-
-    pub(super) fn span(&self) -> Span {
-        Span { start: self.pages.start().addr() as u64, size: self.pages.size() as u64 }
     }
 }
 

@@ -7,11 +7,10 @@
 
 use std::sync::Mutex;
 
+use super::trials::Trials;
+
 /// To be in favour, one thread may take at most this share of the time that all take.
 const MARGIN: f32 = 0.8;
-/// The launches between two trials.
-const SHORTEST_WAIT: u32 = 2;
-const LONGEST_WAIT: u32 = 64;
 
 /// It only guides scheduling, so a launch that finds it locked goes without.
 #[derive(Default)]
@@ -22,15 +21,14 @@ struct Standing {
     /// The wall time for a work-item when all threads last ran, in nanoseconds.
     together_ns: Option<f32>,
     favours_alone: bool,
-    until_trial: u32,
-    wait: u32,
+    trials: Trials,
 }
 
 impl Contention {
     /// If the next launch is to start alone, the nanoseconds for a work-item that it must keep to.
     pub(super) fn pace_alone(&self) -> Option<f32> {
         let standing = self.0.try_lock().ok()?;
-        let is_trial = standing.until_trial == 0;
+        let is_trial = standing.trials.is_due();
         standing.together_ns.filter(|_| standing.favours_alone != is_trial).map(|ns| MARGIN * ns)
     }
 
@@ -38,32 +36,21 @@ impl Contention {
         let Ok(mut standing) = self.0.try_lock() else { return };
         standing.together_ns = Some(item_ns);
         match standing.favours_alone {
-            true => standing.put_off_trial(),
-            false => standing.count_down(),
+            true => standing.trials.put_off(),
+            false => standing.trials.count_down(),
         }
     }
 
     pub(super) fn ran_alone(&self, kept_pace: bool) {
         let Ok(mut standing) = self.0.try_lock() else { return };
         if kept_pace != standing.favours_alone {
-            (standing.favours_alone, standing.wait) = (kept_pace, 0);
-            standing.put_off_trial();
+            standing.favours_alone = kept_pace;
+            standing.trials.start_over();
         } else if kept_pace {
-            standing.count_down();
+            standing.trials.count_down();
         } else {
-            standing.put_off_trial();
+            standing.trials.put_off();
         }
-    }
-}
-
-impl Standing {
-    fn count_down(&mut self) {
-        self.until_trial = self.until_trial.saturating_sub(1);
-    }
-
-    fn put_off_trial(&mut self) {
-        self.wait = (2 * self.wait).clamp(SHORTEST_WAIT, LONGEST_WAIT);
-        self.until_trial = self.wait;
     }
 }
 

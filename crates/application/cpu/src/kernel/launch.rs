@@ -9,12 +9,12 @@ use heddle_abi::{self as abi, GroupRange, Span};
 use heddle_runtime::{Error, Launch, Part, UnevenCode, now, print};
 
 use super::code::Code;
-
+use super::contest::Heat;
+use super::native::Native;
 use super::workspace;
 use crate::arch::KernelCall;
 use crate::check::{self, Checker, Findings, Surroundings};
 use crate::grid::Tiling;
-
 use crate::services::{self, Record};
 use crate::spread::{BRIEF_NS, Workers};
 
@@ -23,10 +23,13 @@ use crate::spread::{BRIEF_NS, Workers};
 const PROBE_FACTOR: u32 = 4;
 /// A launch that starts alone, for fear of contention, looks at the clock this often for each thread.
 const PACE_CHECKS: u32 = 16;
+/// Fewer groups cannot be shared fairly between two entrants.
+const MIN_HEAT_GROUPS: u64 = 16;
 
 pub(crate) fn is_brief(launch: &Launch) -> bool {
     let items = launch.global().iter().product();
-    let code = launch.code().downcast_ref::<Code>().filter(|code| !code.needs.may_poll);
+    let code =
+        launch.code().downcast_ref::<Code>().filter(|code| !code.entrants.first().needs.may_poll);
     code.and_then(|code| code.cost.estimate_ns(items)).is_some_and(|ns| ns <= BRIEF_NS)
 }
 
@@ -42,8 +45,17 @@ pub(crate) fn run(launch: &Launch, workers: &Workers) -> Result<(), Error> {
 
 fn run_part(launch: &Launch, code: &Code, part: Part, workers: &Workers) -> Result<(), Error> {
     let record = Record::default();
-    let run = Run::new(launch, code, part, workers.threads(), &record);
-    let spent_ns = run.all(workers);
+    let estimate_ns = code.cost.estimate_ns(part.items());
+    let is_contested = code.entrants.is_open()
+        && estimate_ns.is_none_or(|ns| ns > BRIEF_NS)
+        && part.count.iter().product::<u64>() >= MIN_HEAT_GROUPS;
+    let heat = is_contested.then(|| code.entrants.next_heat(launch.arguments())).flatten();
+    let run = Run::new(launch, code, heat.as_ref(), part, workers.threads(), &record);
+    let start = is_contested.then(now);
+    let spent_ns = run.all(workers, estimate_ns);
+    if let Some(start) = start {
+        code.entrants.ran(now() - start, heat.as_ref());
+    }
     if code.prints {
         print::flush();
     }
@@ -64,6 +76,9 @@ struct Progress {
 struct Run<'a> {
     launch: &'a Launch,
     code: &'a Code,
+    heat: Option<&'a Heat>,
+    /// The champion, and the challenger of a heat or else the champion again.
+    runners: [&'a Native; 2],
     part: Part,
     shape: abi::Launch,
     tiling: Tiling,
@@ -76,6 +91,7 @@ impl<'a> Run<'a> {
     fn new(
         launch: &'a Launch,
         code: &'a Code,
+        heat: Option<&'a Heat>,
         part: Part,
         threads: usize,
         record: &'a Record,
@@ -98,24 +114,27 @@ impl<'a> Run<'a> {
             check: check::check,
             checker: 0,
         };
-        let granule = code.needs.granule.map(|groups| groups.max(1).into());
+        let runners = code.entrants.runners(launch.arguments(), heat);
+        let [first, second] = runners.map(|native| &native.needs);
+        let granule =
+            [0, 1, 2].map(|axis| first.granule[axis].max(second.granule[axis]).max(1).into());
         let tiling = Tiling::new(part.count, granule, threads);
-        let scratch_bytes = code.needs.scratch_bytes(local_size.iter().product()) as usize;
+        let items = local_size.iter().product();
+        let scratch_bytes = first.scratch_bytes(items).max(second.scratch_bytes(items)) as usize;
         let findings = code.checks.as_ref().map(|checks| Findings::new(checks, launch, local_size));
-        Self { launch, code, part, shape, tiling, scratch_bytes, record, findings }
+        Self { launch, code, heat, runners, part, shape, tiling, scratch_bytes, record, findings }
     }
 
     /// Returns the time that all threads spent, or `None` if none had the memory to run.
-    fn all(&self, workers: &Workers) -> Option<u64> {
+    fn all(&self, workers: &Workers, estimate_ns: Option<f32>) -> Option<u64> {
         let units = self.tiling.units();
-        let estimate_ns = self.code.cost.estimate_ns(self.part.items());
         let threads = workers.threads() as u32;
         if estimate_ns.is_some_and(|ns| ns <= BRIEF_NS) {
             return self.finish_together(workers, self.probe(units, threads)?);
         }
         // Groups that wait for each other are never this many, so it is safe to run them in turn.
         let step = units / (PACE_CHECKS * threads);
-        if !self.code.needs.may_contend || threads == 1 || step == 0 {
+        if !self.runners[0].needs.may_contend || threads == 1 || step == 0 {
             return self.spread(workers, 0..units, estimate_ns);
         }
         let (contention, items) = (&self.code.contention, self.part.items() as f32);
@@ -144,7 +163,7 @@ impl<'a> Run<'a> {
         if units == 1 || threads == 1 {
             return self.on_this_thread(|run_box| {
                 let start = now();
-                run_box(&GroupRange { start: [0; 3], end: self.part.count });
+                run_box(0, &GroupRange { start: [0; 3], end: self.part.count });
                 Progress { units, spent_ns: now() - start }
             });
         }
@@ -163,7 +182,7 @@ impl<'a> Run<'a> {
             let (start, units, mut progress) = (now(), self.tiling.units(), Progress::default());
             for step in steps {
                 let end = progress.units.saturating_add(step).min(units);
-                self.tiling.for_each_box(progress.units..end, run_box);
+                self.tiling.for_each_box(progress.units..end, |range| run_box(0, range));
                 progress = Progress { units: end, spent_ns: now() - start };
                 if end == units || progress.spent_ns as f32 > allowed_ns(end) {
                     break;
@@ -180,32 +199,38 @@ impl<'a> Run<'a> {
         estimate_ns: Option<f32>,
     ) -> Option<u64> {
         let spent_ns = AtomicU64::new(0);
+        let expected_ns = estimate_ns.unwrap_or(0.0) / workers.threads() as f32;
         let complete = workers.spread(units, estimate_ns, &|claims| {
             // A thread without a workspace leaves its share to the others.
             self.on_this_thread(|run_box| {
                 let start = now();
-                claims.for_each(|units| self.tiling.for_each_box(units, run_box));
+                let run =
+                    |runner, units| self.tiling.for_each_box(units, |range| run_box(runner, range));
+                match self.heat {
+                    Some(heat) => heat.share(claims, (self.tiling.units(), expected_ns), run),
+                    None => claims.for_each(|units| run(0, units)),
+                }
                 spent_ns.fetch_add(now() - start, Relaxed);
             });
         });
         complete.then(|| spent_ns.into_inner())
     }
 
-    /// Gives `work` a function that runs a box of groups.
-    fn on_this_thread<R>(&self, work: impl FnOnce(&dyn Fn(&GroupRange)) -> R) -> Option<R> {
+    /// Gives `work` a function that has one of the runners run a box of groups.
+    fn on_this_thread<R>(&self, work: impl FnOnce(&dyn Fn(usize, &GroupRange)) -> R) -> Option<R> {
         let local_bytes = self.launch.local_bytes() as usize;
         workspace::with(self.launch.arguments(), local_bytes, self.scratch_bytes, |parts| {
             let (thread_memory, local_memory) = (parts.thread_memory, parts.local_memory);
             let shape = abi::Launch { thread_memory, local_memory, ..self.shape };
-            let run = |launch: &abi::Launch, range: &GroupRange| {
+            let run = |native: &Native, launch: &abi::Launch, range: &GroupRange| {
                 let call = KernelCall {
-                    entry: self.code.entry,
+                    entry: native.entry,
                     launch,
                     arguments: parts.arguments,
                     local: parts.local,
                     scratch: parts.scratch,
                     stack_top: parts.stack_top,
-                    flush_denormals: self.code.needs.flush_denormals,
+                    flush_denormals: native.needs.flush_denormals,
                 };
                 if !self.record.has_failed() {
                     // SAFETY: the workspace has the sizes that this code needs, the code was made
@@ -215,15 +240,17 @@ impl<'a> Run<'a> {
                 }
             };
             let Some(findings) = &self.findings else {
-                return work(&|range| run(&shape, &self.part.place(range)));
+                return work(&|runner, range| {
+                    run(self.runners[runner], &shape, &self.part.place(range))
+                });
             };
             let (arguments, local) = (parts.arguments.addr() as u64, local_memory.start);
             let surroundings =
-                Surroundings { thread_memory, arguments, local, image: self.code.span() };
+                Surroundings { thread_memory, arguments, local, image: self.runners[0].span() };
             let checker = RefCell::new(Checker::new(self.launch, findings, surroundings));
-            work(&|range| {
+            work(&|_, range| {
                 checker.borrow_mut().watch(&self.part.place(range), |checker, group| {
-                    run(&abi::Launch { checker, ..shape }, group);
+                    run(self.runners[0], &abi::Launch { checker, ..shape }, group);
                 });
             })
         })

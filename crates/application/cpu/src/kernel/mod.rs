@@ -2,14 +2,18 @@
 
 mod code;
 mod contention;
+mod contest;
+mod entrants;
 mod launch;
 mod local_size;
-
+mod native;
+mod steady;
+mod trials;
 mod workspace;
 
 use std::sync::Arc;
 
-use heddle_abi::{Extent, MAX_GROUP_ITEMS, SMALL_BUFFER_LIMIT, Variant};
+use heddle_abi::{Extent, MAX_GROUP_ITEMS, Needs, Rivals, SMALL_BUFFER_LIMIT, Variant};
 use heddle_runtime::{
     ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared, UnevenCode, Variants,
 };
@@ -54,17 +58,31 @@ impl CpuKernel {
     /// Code that is right for `facts`, in groups of at most `items` work-items.
     fn code_for(&self, facts: &Variant, items: u64) -> Result<Arc<Code>, Error> {
         let kernel = self.source.description();
+        let generate = |variant: &Variant| self.source.generate(variant, self.settings.target);
         let code = self.variants.find_or_make(facts, kernel.sees_groups, |variant| {
-            Code::load(&self.source.generate(variant, self.settings.target)?, kernel.prints)
+            let mut image = generate(variant)?;
+            if !self.settings.tunes {
+                image.rivals = Rivals::default();
+            }
+            Code::load(kernel, variant, image)
         })?;
-        let scratch = code.needs.scratch_bytes(items);
+        self.check_scratch(&code.entrants.first().needs, items)?;
+        code.entrants.add_due_rival(|variant| {
+            let rival = generate(variant)?;
+            self.check_scratch(&rival.needs, variant.most_group_items()).map(|()| rival)
+        });
+        Ok(code)
+    }
+
+    fn check_scratch(&self, needs: &Needs, items: u64) -> Result<(), Error> {
+        let scratch = needs.scratch_bytes(items);
         if scratch > MAX_SCRATCH_BYTES {
             return Err(self.too_much(format!(
                 "{scratch} bytes of private and local memory for a group, \
                  and the limit is {MAX_SCRATCH_BYTES}"
             )));
         }
-        Ok(code)
+        Ok(())
     }
 
     fn too_much(&self, what: String) -> Error {

@@ -143,9 +143,18 @@ impl Generator {
         let (step, size) = (self.number_in(1..=4), self.number_in(1..=a.max + 1));
         let (expr, max) = match self.random.u8(..7) {
             0 | 1 => {
-                let shifted = a.expr.clone().to(Ty::INT) - step.expr.to(Ty::INT);
+                let shifted = a.expr.clone().to(Ty::INT) - step.expr.clone().to(Ty::INT);
                 let last = size.expr.to(Ty::INT) - 1;
-                let clamped = shifted.binary(Binary::UMax, 0).binary(Binary::UMin, last);
+                let floored = match self.chance(30) {
+                    true => a
+                        .expr
+                        .clone()
+                        .to(Ty::UINT)
+                        .binary(Binary::USubSat, step.expr.to(Ty::UINT))
+                        .to(Ty::INT),
+                    false => shifted.binary(Binary::UMax, 0),
+                };
+                let clamped = floored.binary(Binary::UMin, last);
                 (clamped.to(ty), size.max - 1)
             }
             2 => (&a.expr / size.expr, a.max / size.max),

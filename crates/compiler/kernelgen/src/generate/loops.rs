@@ -65,6 +65,7 @@ impl Generator {
             0..3 => self.strided_loop(),
             3..5 => self.pointer_loop(),
             5..7 => self.product_loop(),
+            7 if self.scope.depth < 2 && self.chance(40) => self.block_product_loop(),
             _ => self.counted_loop(Self::statements),
         }
     }
@@ -194,6 +195,31 @@ impl Generator {
         if self.chance(40) {
             self.accumulate(Expr::from(pointer).load());
         }
+    }
+
+    /// A loop with more sums than there are registers, of which some may feed others.
+    fn block_product_loop(&mut self) {
+        let ty = Ty::of(self.scope.variables[0].var.ty.number);
+        let sums: Vec<_> = (0..self.random.u8(13..32))
+            .map(|_| {
+                let first = self.value(ty, Shape::Varying, 0);
+                self.declare("part", first)
+            })
+            .collect();
+        let depth = self.number_in(1..=4);
+        self.count_to(&depth, |this, _| {
+            let factors =
+                [Shape::Varying, Shape::Varying, Shape::Varying, Shape::Uniform].map(|shape| {
+                    let factor = this.value(ty, shape, 1);
+                    this.declare("factor", factor)
+                });
+            for &sum in &sums {
+                let left = if this.chance(5) { this.pick(&sums) } else { this.pick(&factors) };
+                let product = Expr::from(left).wrapping(Binary::Mul, this.pick(&factors).into());
+                this.push(Stmt::Assign(sum, Expr::from(sum).wrapping(Binary::Add, product)));
+            }
+        });
+        sums.into_iter().for_each(|sum| self.accumulate(sum.into()));
     }
 
     /// The inner loop of a product of matrices, either of which may be transposed.

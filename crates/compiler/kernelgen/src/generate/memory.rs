@@ -100,6 +100,22 @@ impl Generator {
         Expr::from(input).at(index.expr)
     }
 
+    /// An entry of a small table of bytes, by an index that is data.
+    fn look_up_byte(&mut self) -> Expr {
+        let (table, row, last) = (
+            self.input(Ty::UCHAR),
+            self.index_below(Shape::Uniform, 300),
+            self.pick(&[7, 63, 255]),
+        );
+        let data = self.value(Ty::UINT, Shape::Varying, 1);
+        let index = match self.chance(50) {
+            true => data & last,
+            false => data >> i64::from((last as u32).leading_zeros()),
+        };
+        self.reserve(table, row.max + last + 1);
+        Expr::from(table).offset(row.expr).at(index.to(self.index_ty))
+    }
+
     /// A load of some type, which is often `wanted`.
     pub(super) fn load(&mut self, wanted: Ty, shape: Shape) -> Expr {
         let is_shared = |region: &&Region| region.start.ty.space != Some(Space::Private);
@@ -116,6 +132,7 @@ impl Generator {
                 self.cell(&cells).load()
             }
             12 => self.load_across_wrap(shape),
+            14 if shape == Shape::Varying && self.chance(50) => self.look_up_byte(),
             13 if self.chance(40) => {
                 let ty = self.scalar_type().pointer(Space::Constant);
                 let table = self.new_array("table", ty, 8);

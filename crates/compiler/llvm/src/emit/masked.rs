@@ -5,6 +5,7 @@ use heddle_ir::{Access, InstData, Op};
 
 use super::addresses::Addresses;
 use super::function::Emitter;
+use super::tables::Table;
 use crate::handle::{Type, Value};
 
 /// Any of the four operations.
@@ -32,13 +33,21 @@ impl<'m> Emitter<'_, '_, 'm> {
         let ty = stored.map_or_else(|| self.ty(inst.results[0]), Value::ty);
         let transfer = Transfer { addresses, ty, stored, mask: args[args.len() - 1], access };
 
+        if let Some(table) = Table::of(transfer) {
+            return self.look_up(table, transfer);
+        }
         let is_unmasked = transfer.mask == transfer.mask.ty().int(-1);
         let is_one_block = matches!(addresses, Addresses::Consecutive(_))
             && (access.is_plain() || !ty.is_vector());
         match (is_one_block, is_unmasked) {
             (true, true) => self.whole_block(transfer),
             _ if self.has_instruction(transfer) => self.masked_instruction(transfer),
-            (true, false) => self.whole_block_or_lanes(transfer),
+            // Masks are often full, and then the loop would be many times slower.
+            (true, false) => {
+                self.quickly_or_by_lanes(self.every_lane(transfer.mask), transfer, |this| {
+                    this.whole_block(transfer)
+                })
+            }
             (false, true) => self.every_lane_in_line(transfer),
             (false, false) => self.loop_over_lanes(transfer),
         }
@@ -90,12 +99,17 @@ impl<'m> Emitter<'_, '_, 'm> {
         None
     }
 
-    /// Masks are often full, and then the loop would be many times slower.
-    fn whole_block_or_lanes(&mut self, transfer: Transfer<'m>) -> Option<Value<'m>> {
+    /// Moves all lanes with `at_once` where that `is_allowed`, and else one lane at a time.
+    pub(super) fn quickly_or_by_lanes(
+        &mut self,
+        is_allowed: Value<'m>,
+        transfer: Transfer<'m>,
+        at_once: impl FnOnce(&Self) -> Option<Value<'m>>,
+    ) -> Option<Value<'m>> {
         let [full, partial, join] = [(); 3].map(|()| self.b.add_block());
-        self.b.branch(self.every_lane(transfer.mask), full, partial);
+        self.b.branch(is_allowed, full, partial);
         self.b.follow_with(full);
-        let whole = self.whole_block(transfer);
+        let whole = at_once(self);
         self.b.jump(join);
 
         self.b.follow_with(partial);

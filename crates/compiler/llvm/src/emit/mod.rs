@@ -6,6 +6,7 @@
 
 mod addresses;
 mod arithmetic;
+mod blends;
 mod broadcasts;
 mod division;
 mod function;
@@ -16,6 +17,7 @@ mod masks;
 mod memory;
 mod portable;
 mod symbols;
+mod tables;
 mod vector;
 mod work_item;
 
@@ -64,6 +66,9 @@ pub fn prepare_vectors(module: &Module, target: Target) {
             || Vec::from_iter(function.reachable_blocks().iter().flat_map(|it| it.instructions()));
         if target >= Target::Avx2 {
             broadcasts::broadcast_from_memory(unit, &insts());
+        }
+        if target == Target::Avx2 {
+            blends::keep_blended_stores(&insts());
         }
         if target < Target::Avx512 {
             masks::widen_masks(Builder::new(unit, function), insts(), target);

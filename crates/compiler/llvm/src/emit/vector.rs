@@ -87,7 +87,7 @@ impl<'m> Emitter<'_, '_, 'm> {
         self.b.cast(LLVMBitCast, mask, self.b.unit.int(mask.ty().lanes()))
     }
 
-    fn any_lane(&self, mask: Value<'m>) -> Value<'m> {
+    pub(super) fn any_lane(&self, mask: Value<'m>) -> Value<'m> {
         let bits = self.mask_bits(mask);
         self.b.compare(LLVMIntNE, bits, bits.ty().zero())
     }

@@ -6,7 +6,7 @@ use heddle_abi::{ImageDescriptor, Variant};
 use llvm_sys::prelude::LLVMModuleRef;
 
 use crate::Module;
-use crate::handle::{Opcode::*, Unit, Value};
+use crate::handle::{Opcode::*, TypeKind, Unit, Value};
 
 /// Afterwards an image is the address of its descriptor, and a sampler is its bits.
 pub fn replace_opaque_types(module: &mut Module) {
@@ -27,17 +27,17 @@ fn only_changes_type(function: &str) -> bool {
         || matches!(function, "__heddle_sampler" | "__translate_sampler_initializer")
 }
 
-/// Replaces sampler arguments, and loads of an image argument's format, by what they must be.
+/// Replaces sampler and integer arguments, and loads of an image argument's format, by what they must be.
 pub fn bind_to_variant(module: &Module, kernel: &str, variant: &Variant) {
     let unit = Unit::of(module);
     let params: Vec<_> = super::function(module, kernel).params().collect();
     for &(index, known) in &variant.constants {
         let Some(&param) = params.get(index as usize) else { continue };
-        let known = unit.int(32).int(known.into());
-        if param.ty() == known.ty() {
-            param.bind(known);
+        if param.ty().kind() == TypeKind::LLVMIntegerTypeKind {
+            param.bind(param.ty().int(known.into()));
             continue;
         }
+        let known = unit.int(32).int(known.into());
         let addresses = param.users().into_iter().filter(|&user| addresses_format(unit, user));
         for load in addresses.flat_map(Value::users) {
             if load.opcode() == Some(LLVMLoad) && load.ty() == known.ty() {

@@ -3,7 +3,7 @@
 mod nvptx;
 mod x86;
 
-pub(crate) use x86::has_fma;
+pub(crate) use x86::{byte_shuffle, has_fma};
 
 use std::ffi::CStr;
 use std::ptr;

@@ -34,3 +34,11 @@ pub fn processor(target: Target) -> (&'static CStr, &'static CStr) {
 pub fn has_fma(target: Target) -> bool {
     target >= Target::Avx2
 }
+
+/// The intrinsic that picks bytes within each 16, and how many of so many `lanes` it takes at once.
+pub fn byte_shuffle(target: Target, lanes: u32) -> (&'static str, u32) {
+    match target >= Target::Avx2 && lanes >= 32 {
+        true => ("x86.avx2.pshuf.b", 32),
+        false => ("x86.ssse3.pshuf.b.128", 16),
+    }
+}

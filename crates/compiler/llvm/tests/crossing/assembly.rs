@@ -67,6 +67,14 @@ fn a_scatter_is_one_loop_or_straight_code() {
 }
 
 #[test]
+fn a_blend_into_memory_does_not_become_a_masked_store() {
+    let body = "x: f32x16 = load input\n old: f32x16 = load local\n mask = folt x, 4.0
+                new = select mask, x, old\n store local, new";
+    let code = assembly(Target::Avx2, body);
+    assert_eq!((count(&code, &["maskmov"]), count(&code, &["blend"])), (0, 2), "{code}");
+}
+
+#[test]
 fn vector_division_stays_in_vector_registers() {
     let body = "x: i32x8 = load input\n y: i32x8 = load local\n z = urem x, y\n store output, z";
     let code = assembly(Target::Avx2, body);

@@ -199,6 +199,24 @@ fn masked_accesses_touch_their_lanes_in_order() {
 }
 
 #[test]
+fn tables_of_bytes_are_looked_up_wherever_they_start() {
+    let mut cases = Vec::new();
+    for (lanes, last) in [(16, 255), (32, 15), (32, 63), (32, 255), (64, 127)] {
+        for start in [0, 1, 200] {
+            let [bytes, wide, pointers] = ["i8", "i64", "constant*"].map(|it| vector(it, lanes));
+            cases.push(format!(
+                "signs: {bytes} = load c\n mask = slt signs, 90\n any: {bytes} = load b
+                 indices = and any, {last}\n offsets: {wide} = zext indices
+                 table = ptradd a, {start}\n tables: {pointers} = splat table
+                 from = ptradd tables, offsets\n loaded: {bytes} = gather from, mask
+                 kept = select mask, loaded, 0\n store out, kept"
+            ));
+        }
+    }
+    check("", &cases);
+}
+
+#[test]
 fn masks_cross_blocks_and_widths() {
     let mut cases = Vec::new();
     for (element, lanes) in

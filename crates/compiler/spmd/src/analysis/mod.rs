@@ -7,4 +7,5 @@ pub mod meetings;
 pub mod regions;
 pub mod rounds;
 pub mod stride;
+pub mod table;
 pub mod waiting;

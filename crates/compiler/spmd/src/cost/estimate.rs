@@ -6,11 +6,12 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::Form;
+use super::{Form, NEAR_BYTES};
 use crate::analysis::address::{Address, Base};
 use crate::analysis::dependence::Dependence;
 use crate::analysis::rounds::independent_rounds;
 use crate::analysis::stride::{Certainty, Shape, Shapes};
+use crate::analysis::table::Lookup;
 use crate::nested::{Arms, LoopParts, insts_within};
 
 /// The rounds that a loop is assumed to run.
@@ -178,26 +179,36 @@ impl Walk<'_> {
         const LOOP_OVERHEAD: f64 = 0.5;
         let hidden = 1.0 / (1.0 + (4.0 * work / WINDOW).powi(2));
         let mut latency = recurrence.max(self.longest_path(body, None) * (1.0 - hidden));
-        let (mut live, registers) =
-            (f64::from(self.typically_live(body)), self.target.vector_registers());
-        if let Terminator::Repeat { again, ref results, .. } = self.function[body].terminator
-            && !self.shapes.is_uniform(again)
-        {
-            // The mask, and the results of the lanes that have left.
-            let each = self.width * 4.0 / f64::from(self.target.vector_bytes());
-            let kept = (1 + results.len()) as f64 * each;
-            live += kept;
-            let params = self.function[body].params.iter();
-            let carried = params.filter(|&&param| self.is_in_vector(param)).count() as f64 * each;
-            if kept + carried > f64::from(registers) {
-                latency += SPILL_LATENCY * (kept + carried) / f64::from(registers);
-            }
+        let (carried, kept) = self.loop_registers(body);
+        let spare = f64::from(self.target.vector_registers() - 3);
+        // Variables that find no register go through the stack in each round.
+        let homeless = (carried + kept - spare).max(0.0);
+        if homeless > 0.0 {
+            latency += SPILL_LATENCY * (carried + kept) / (spare + 3.0);
         }
-        let spilled = (1.0 - f64::from(registers - 3) / live.max(1.0)).max(0.0);
+        let (work, live) = (work + homeless, f64::from(self.typically_live(body)) + kept);
+        let spilled = (1.0 - spare / live.max(1.0)).max(0.0);
         // Work and waiting overlap, but never perfectly.
         let cycles = (work * (1.0 + 0.7 * spilled) + LOOP_OVERHEAD).hypot(latency);
         self.spots.push((runs * cycles, body));
         cycles
+    }
+
+    /// The vector registers for a loop's variables, and for its mask and the results of the lanes
+    /// that have left.
+    fn loop_registers(&self, body: Block) -> (f64, f64) {
+        let Terminator::Repeat { again, ref results, .. } = self.function[body].terminator else {
+            return (0.0, 0.0);
+        };
+        let params = self.function[body].params.iter().filter(|&&it| self.is_in_vector(it));
+        let carried: u32 = params.map(|&it| self.registers_of(it)).sum();
+        let kept = if self.shapes.is_uniform(again) { 0 } else { 1 + results.len() };
+        (carried.into(), kept as f64 * self.width * 4.0 / f64::from(self.target.vector_bytes()))
+    }
+
+    fn registers_of(&self, value: Value) -> u32 {
+        (self.function.ty(value).bits() * self.width as u32)
+            .div_ceil(8 * self.target.vector_bytes())
     }
 
     /// Whether `condition` tests a value that the work-item has just loaded, to avoid a loop in `arm`.
@@ -274,6 +285,13 @@ impl Walk<'_> {
 
     fn access(&mut self, inst: &InstData, registers: f64) -> f64 {
         let ty = self.function.ty(*inst.results.first().unwrap_or(&inst.args[inst.args.len() - 1]));
+        if let Some(Lookup { size, .. }) =
+            Lookup::of(self.function, inst, self.shapes, self.width as u32)
+        {
+            self.accesses += registers;
+            // A shuffle and a blend for every 16 entries.
+            return 6.0 + f64::from(size / 8) * registers;
+        }
         let is_store = inst.results.is_empty();
         let is_private = self.function.ty(inst.args[0]).space() == Some(Space::Private);
         let Address { base, offset } = Address::of(self.function, inst.args[0], true);
@@ -284,8 +302,9 @@ impl Walk<'_> {
             && self.recent.get(&kind).is_some_and(|first| first.abs_diff(offset) < 16);
         let width = self.width;
         // A lane that is off needs a test and a harmless address, or else a slower gather.
+        let is_irregular = self.is_in_vector(inst.args[0]);
         let guard = match self.mask != Mask::Full {
-            true if is_store || ty.bits() < 32 => 4.5,
+            true if is_store || (ty.bits() < 32 && !is_irregular) => 4.5,
             true => 1.5,
             false => 0.0,
         };
@@ -295,6 +314,8 @@ impl Walk<'_> {
             self.recent.insert(kind, offset);
             self.accesses += registers;
         }
+        // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
+        let crowding = (0.7 + width / 28.0).max(1.0);
         match self.shapes.of(inst.args[0]) {
             Shape::Strided(stride, certainty) => {
                 let test = if certainty == Certainty::Usually { 6.0 } else { 0.0 };
@@ -303,11 +324,11 @@ impl Walk<'_> {
                 test + match stride.unsigned_abs() {
                     stride if stride == 0 || stride == bytes => 2.0 * registers,
                     stride if stride <= 4 * bytes && may_shuffle => 6.0 * registers,
+                    stride if stride > NEAR_BYTES && !is_private => per_lane(2.0) * crowding,
                     _ => per_lane(2.0),
                 }
             }
-            // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
-            Shape::Computed => per_lane(2.5) * (0.7 + width / 28.0).max(1.0),
+            Shape::Computed => per_lane(2.5) * crowding,
             Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
         }
     }
@@ -379,13 +400,10 @@ impl Walk<'_> {
         for (position, value) in uses.chain(ends).filter(|&(_, value)| self.is_in_vector(value)) {
             spans.entry(value).and_modify(|span| span.1 = position);
         }
-        let registers = |value| {
-            (self.function.ty(value).bits() * self.width as u32)
-                .div_ceil(8 * self.target.vector_bytes())
-        };
+
         let total: usize = spans
             .iter()
-            .map(|(&value, (start, end))| (end - start) * registers(value) as usize)
+            .map(|(&value, (start, end))| (end - start) * self.registers_of(value) as usize)
             .sum();
         total.div_ceil(insts.len().max(1)) as u32
     }

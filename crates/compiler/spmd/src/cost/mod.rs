@@ -1,6 +1,7 @@
 //! The cost model: every choice between forms that are equally right is made here.
 
 mod estimate;
+mod rivals;
 mod rows;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,8 @@ use crate::analysis::stride::Shapes;
 use crate::nested::{holds_collective, insts_within};
 use crate::team::Team;
 use estimate::Estimate;
+pub use rivals::Costs;
+pub use rivals::rivals;
 use rows::{rows_that_cross, rows_that_share};
 
 /// A pure arm with more operations than this is skipped when no lane wants it.
@@ -21,6 +24,8 @@ pub const MAX_UNSKIPPED_OPS: usize = 12;
 pub const MAX_PEELED_OPS: usize = 120;
 /// A larger loop does enough work in each round to hide the latency of memory.
 pub const MAX_INTERCHANGED_OPS: usize = 80;
+/// Bounds the work of splitting a loop, which copies it for each part.
+pub const MAX_DISTRIBUTED_OPS: usize = 1200;
 /// A smaller team does not touch enough memory in a round to gain from an interchange.
 pub const MIN_INTERCHANGED_ITEMS: u32 = 64;
 /// Hardware prefetchers follow a loop that steps no further than this.
@@ -66,6 +71,11 @@ pub fn wants_prefetch(size: [u32; 3]) -> bool {
     size[0] <= 32 && size[1] * size[2] >= 4
 }
 
+/// How many sums a loop can carry at two registers each, with room for its operands.
+pub fn sums_that_fit(target: Target) -> usize {
+    (target.vector_registers() as usize - 4) / 2
+}
+
 /// The rounds of a loop of `size` operations to run as one, where it walks rows of `bytes` elements.
 pub fn rounds_to_unroll(bytes: u32, size: usize) -> Option<u32> {
     let rounds = (16 / bytes).min(8);
@@ -100,6 +110,8 @@ pub struct Tiling {
     pub form: Form,
     /// The estimated operations for one work-item.
     pub cost: f64,
+    /// The same for all widths that were considered.
+    pub costs: Costs,
 }
 
 impl Tiling {
@@ -155,6 +167,7 @@ pub fn choose_tiling(
             is_light: false,
             form,
             cost: cycles / f64::from(width),
+            costs: Costs::new([]),
         };
     }
     let Estimate { cycles: cost, size, .. } = estimate(0, 1);
@@ -168,6 +181,7 @@ pub fn choose_tiling(
         is_light: false,
         form,
         cost,
+        costs: Costs::new([(1, cost)]),
     };
     if form == Form::Scalar {
         return scalar;
@@ -197,7 +211,10 @@ pub fn choose_tiling(
         widths.into_iter().map(move |width| (axis, width))
     };
     let axes = (0..3).filter(|&axis| axis == 0 || (extents[axis] > 1 && dependence.is_read(axis)));
-    let best = axes.flat_map(widths).map(candidate).min_by(|a, b| a.2.total_cmp(&b.2));
+    let candidates: Vec<_> = axes.flat_map(widths).map(candidate).collect();
+    let costs = Costs::new(candidates.iter().map(|it| (it.1, it.2)));
+    let scalar = Tiling { costs, ..scalar };
+    let best = candidates.into_iter().min_by(|a, b| a.2.total_cmp(&b.2));
     let (axis, mut width, cost, estimate) = best.expect("axis 0 is a candidate");
     if lowering == Lowering::Best && scalar.cost <= cost {
         return scalar;

@@ -27,6 +27,16 @@ fn replace(b: &mut Builder, inst: Inst) -> Option<Value> {
             let args = [first, b.int(ty, ones)];
             Some(b.flagged(Op::Binary(Binary::Add), &args, ty, Flags::NO_WRAP))
         }
+        // LLVM's form of `max(x - radius, 0)`.
+        (Op::Binary(Binary::USubSat), &[value, amount]) if matches!(ty, Type::I32 | Type::I64) => {
+            let clamped = b.binary(Binary::UMax, value, amount);
+            Some(b.flagged(
+                Op::Binary(Binary::Sub),
+                &[clamped, amount],
+                ty,
+                Flags::NO_UNSIGNED_WRAP,
+            ))
+        }
         (Op::Binary(Binary::And), &[value, mask])
             if ty == Type::I64 && b.function.as_signed(mask) == Some(u32::MAX.into()) =>
         {

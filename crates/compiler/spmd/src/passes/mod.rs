@@ -4,6 +4,7 @@ pub mod canonicalize;
 pub mod classify_accesses;
 pub mod combine_accesses;
 pub mod cut_sections;
+pub mod distribute;
 pub mod enter_teams;
 pub mod expand_copies;
 pub mod expect;

@@ -49,6 +49,8 @@ impl Guards {
 /// Bounds the work that a section of thousands of guards can cause.
 const MAX_GUARDS: usize = 16;
 const MAX_DEPTH: u32 = 12;
+/// A greater literal is the size of the data, rather than a part of a group.
+const MOST_SIDE_ITEMS: i64 = 256;
 
 /// Appends the code that computes the bounds, for the section `body` over `whole`.
 pub fn split_guards(
@@ -149,7 +151,8 @@ impl Finder<'_, '_> {
         }
         let compare = if outcome { compare } else { compare.negated() };
         // Side work for the first few work-items says nothing about where the others are going.
-        let is_narrow = compare == Compare::Eq || (!is_main && self.b.function.is_literal(limit));
+        let is_few = self.b.function.as_signed(limit).is_some_and(|it| it <= MOST_SIDE_ITEMS);
+        let is_narrow = compare == Compare::Eq || (!is_main && is_few);
         if (is_narrow && !bounds_work) || !matches!(self.b.ty(limit), Type::I32 | Type::I64) {
             return None;
         }

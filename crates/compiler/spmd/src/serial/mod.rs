@@ -83,7 +83,15 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         ..Needs::default()
     };
     let entry = module.functions.push(entry);
-    Ok(Lowered { module, entry, needs, has_scalar_loops: false, remarks: Vec::new(), checks: None })
+    Ok(Lowered {
+        module,
+        entry,
+        needs,
+        has_scalar_loops: false,
+        remarks: Vec::new(),
+        checks: None,
+        rivals: Default::default(),
+    })
 }
 
 /// `body` takes a local id and its linear form.

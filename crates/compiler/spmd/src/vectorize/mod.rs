@@ -2,14 +2,14 @@
 
 mod section;
 
-use heddle_abi::{Extent, Lowering, Needs};
+use heddle_abi::{Extent, Lowering, Needs, Rivals};
 use heddle_ir::{Block, Builder, Function, Inst, Module, Op, Values};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::dependence::{Dependence, OneSided};
 use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
-use crate::cost::{self, Constraints, Form};
+use crate::cost::{self, Constraints, Form, Tiling};
 use crate::nested::{has_barrier, insts_within};
 use crate::obstacle::check_meetings;
 use crate::passes::canonicalize::canonicalize;
@@ -37,6 +37,7 @@ pub struct Vectorized {
     pub needs: Needs,
     pub has_scalar_loops: bool,
     pub remarks: Vec<Remark>,
+    pub rivals: Rivals,
 }
 
 /// `kernel` is one block of nested instructions. An error says why it cannot run in lock step.
@@ -56,9 +57,15 @@ pub fn vectorize(
     };
     let forms = forms.iter().filter(|&&form| form != Form::Packed || can_pack(kernel));
     let plans = forms.map(|&form| context.plan(kernel, teaming, form));
-    let plans = plans.collect::<Result<Vec<_>, _>>()?.into_iter();
-    let plan = plans.min_by(|a, b| a.cost().total_cmp(&b.cost())).expect("there is always a plan");
-    Ok(context.emit(plan))
+    let mut plans = plans.collect::<Result<Vec<_>, _>>()?;
+    plans.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+    let rivals = match job.variant.lowering {
+        Lowering::Best => {
+            cost::rivals(kernel, &plans.iter().map(Plan::tilings).collect::<Vec<_>>())
+        }
+        _ => Rivals::default(),
+    };
+    Ok(context.emit(plans.swap_remove(0), rivals))
 }
 
 struct Context<'a> {
@@ -77,6 +84,10 @@ struct Plan {
 }
 
 impl Plan {
+    fn tilings(&self) -> Vec<Tiling> {
+        self.sections.values().map(|section| section.tiling).collect()
+    }
+
     fn cost(&self) -> f64 {
         self.sections.values().map(|section| section.tiling.cost).sum()
     }
@@ -170,7 +181,7 @@ impl Context<'_> {
         (dependence, shapes)
     }
 
-    fn emit(&self, plan: Plan) -> Vectorized {
+    fn emit(&self, plan: Plan, rivals: Rivals) -> Vectorized {
         let Plan { mut function, teaming, mut scratch, sections, mut remarks } = plan;
         rewrite(&mut function, |b, inst| {
             remarks.extend(self.emit_section(b, sections.get(&inst)?, &mut scratch));
@@ -194,6 +205,6 @@ impl Context<'_> {
         remarks.dedup();
         let tilings = sections.values().map(|section| &section.tiling);
         let has_scalar_loops = cost::favours_loop_passes(tilings, function.all_insts().len());
-        Vectorized { entry: function, needs, has_scalar_loops, remarks }
+        Vectorized { entry: function, needs, has_scalar_loops, remarks, rivals }
     }
 }

@@ -6,9 +6,10 @@ use heddle_ir::{Block, Builder, Cast, Flags, Function, Inst, Op, Type};
 use super::Context;
 use crate::Remark;
 use crate::analysis::dependence::LANE_AXIS;
-use crate::cost::{Constraints, Form, Tiling, choose_tiling, wants_prefetch};
+use crate::cost::{Constraints, Form, Tiling, choose_tiling, sums_that_fit, wants_prefetch};
 use crate::nested::insts_within;
 use crate::passes::combine_accesses::combine_accesses;
+use crate::passes::distribute::{distribute, find_crowded_loops};
 use crate::passes::jam_rows::jam_rows;
 use crate::passes::place_private::{Owners, place_private};
 use crate::passes::prefetch::prefetch;
@@ -16,7 +17,7 @@ use crate::passes::simplify::simplify;
 use crate::passes::split_guards::{Bounds, Guards, split_guards};
 use crate::passes::tile::{Version, tile};
 use crate::passes::unroll::unroll;
-use crate::rewrite::prepend;
+use crate::rewrite::{Renames, prepend};
 use crate::team::{Scratch, Team};
 use crate::widen::{Setting, widen};
 
@@ -41,13 +42,24 @@ impl Context<'_> {
         let corner = |first: usize| [0, 1, 2].map(|axis| b.function[inst].args[first + axis]);
         let whole = Bounds { start: corner(0), end: corner(3) };
         let guards = split_guards(b, body, whole, &self.dependence(b.function, body), self.effects);
-        let interior = guards.copy_for_interior(b, body);
+        let mut interior = guards.copy_for_interior(b, body);
         let f = &mut *b.function;
         simplify(f, interior, self.effects);
 
         let is_trimmed = [0, 1, 2].map(|axis| guards.interior.end[axis] != whole.end[axis]);
-        let tiling =
-            choose_tiling(f, interior, &self.dependence(f, interior), constraints, is_trimmed);
+        let choose = |f: &Function, body| {
+            choose_tiling(f, body, &self.dependence(f, body), constraints, is_trimmed)
+        };
+        let mut tiling = choose(f, interior);
+        if constraints.form == Form::Split
+            && let Some(split) = self.distributed(b, interior)
+        {
+            let other = choose(b.function, split);
+            if other.cost < tiling.cost {
+                (interior, tiling) = (split, Tiling { is_edge_only: false, ..other });
+            }
+        }
+        let f = &mut *b.function;
         if let Some([group, ..]) = team.group
             && tiling.rows == 1
             && wants_prefetch(constraints.extents)
@@ -56,6 +68,21 @@ impl Context<'_> {
             prefetch(f, interior, &shapes, group);
         }
         Some(Section { body, guards, interior, tiling })
+    }
+
+    /// A copy of `body` whose crowded loops are split, if it has any.
+    fn distributed(&self, b: &mut Builder, body: Block) -> Option<Block> {
+        let share = sums_that_fit(self.job.target);
+        let find = |f: &Function, body| {
+            let dependence = self.dependence(f, body);
+            (find_crowded_loops(f, body, share, (&dependence, self.effects)), dependence)
+        };
+        find(b.function, body).0.first()?;
+        let copy = Renames::default().copy_block(b, body);
+        let (loops, dependence) = find(b.function, copy);
+        distribute(b.function, copy, &loops, share, &dependence);
+        simplify(b.function, copy, self.effects);
+        Some(copy)
     }
 
     pub(super) fn emit_section(

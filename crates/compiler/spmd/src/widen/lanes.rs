@@ -2,7 +2,7 @@
 //!
 //! Deriving at the place of use keeps the work for a rare path inside that path.
 
-use heddle_ir::{Binary, Cast, Flags, InstData, Op, Type, Value, Values};
+use heddle_ir::{Binary, Cast, Flags, InstData, Op, Type, Unary, Value, Values};
 use rustc_hash::FxHashMap;
 
 use super::Widener;
@@ -205,6 +205,30 @@ impl Widener<'_, '_> {
         self.b.ptr_add(bases, offsets)
     }
 
+    /// Gives the lanes that are off the address of one that is on, if a vector holds the addresses.
+    pub(super) fn filled_from_anchor(&mut self, addresses: Addresses) -> Option<Addresses> {
+        let Addresses::Offsets(base, offsets) = addresses else { return None };
+        let (lanes, b) = (self.mask.lanes?, &mut self.b);
+        let valid = b.value(Op::Extract, &[offsets, self.mask.anchor], Type::I32);
+        let valid = b.splat(valid, self.setting.width);
+        Some(Addresses::Offsets(base, b.select(lanes, offsets, valid)))
+    }
+
+    /// Lanes leave a vector two at a time, as shifts cost less than moves between kinds of register.
+    fn offset_in_lane(&mut self, offsets: Value, lane: u32) -> Value {
+        let b = &mut self.b;
+        // A lane that is off may hold poison, which must not reach its neighbour.
+        let offsets = b.unary(Unary::Freeze, offsets);
+        let pairs = b.cast(Cast::Bits, offsets, Type::I64.with_lanes(self.setting.width / 2));
+        let pair = b.extract(pairs, lane / 2);
+
+        if lane % 2 == 1 {
+            return b.binary_with(Binary::AShr, pair, 32);
+        }
+        let low = b.cast(Cast::Trunc, pair, Type::I32);
+        b.cast(Cast::SExt, low, Type::I64)
+    }
+
     /// The address of one lane, or a harmless one if the lane is off.
     pub(super) fn lane_address(&mut self, addresses: Addresses, lane: u32) -> Value {
         let address = match addresses {
@@ -214,8 +238,7 @@ impl Widener<'_, '_> {
                 self.lane(pointer, lane)
             }
             Addresses::Offsets(base, offsets) => {
-                let offset = self.b.extract(offsets, lane);
-                let offset = self.b.cast(Cast::SExt, offset, Type::I64);
+                let offset = self.offset_in_lane(offsets, lane);
                 self.b.ptr_add(base, offset)
             }
             Addresses::Vector(pointers) => self.b.extract(pointers, lane),

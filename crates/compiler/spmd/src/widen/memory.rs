@@ -3,10 +3,11 @@
 use heddle_abi::{MEMORY_SLACK, Target};
 use heddle_ir::{Access, Binary, Hint, Inst, Nest, Op, Type, Value, Values};
 
-use super::Widener;
 use super::lanes::Addresses;
 use super::shuffle::{concatenate, pick, transpose};
+use super::{Setting, Widener};
 use crate::analysis::stride::{Certainty, Shape};
+use crate::analysis::table::Lookup;
 use crate::cost::{CACHE_LINE, MAX_SHUFFLED_STRIDE, prefers_gather_instruction};
 use crate::rewrite::one;
 use crate::team::is_exclusive;
@@ -30,6 +31,12 @@ impl Transfer<'_> {
 impl Widener<'_, '_> {
     pub(super) fn widen_load(&mut self, inst: Inst, access: Access) {
         let result = self.b.function[inst].results[0];
+        let (function, Setting { shapes, width, .. }) = (&*self.b.function, self.setting);
+        if let Some(lookup) = Lookup::of(function, &function[inst], shapes, *width) {
+            self.remark("table of bytes: it is looked up in registers");
+            let entries = self.look_up(lookup, access);
+            return self.define(result, &[entries]);
+        }
         let ty = self.b.ty(result);
         let vectors = self.transfer(inst, Transfer { ty, access, values: &[] });
         self.define(result, &vectors);
@@ -268,7 +275,7 @@ impl Widener<'_, '_> {
             .collect()
     }
 
-    /// One access for each lane.
+    /// A gather or a scatter, in the form that suits the target.
     fn scattered(&mut self, addresses: Addresses, transfer: Transfer) -> Values {
         let is_masked = self.mask.lanes.is_some();
         let is_in_registers = matches!(addresses, Addresses::Offsets(..) | Addresses::Vector(_));
@@ -283,8 +290,20 @@ impl Widener<'_, '_> {
         {
             return self.gather_or_scatter(addresses, transfer);
         }
-        let access =
-            if is_masked { Access { class: None, ..transfer.access } } else { transfer.access };
+        if is_masked
+            && transfer.is_load()
+            && let Some(addresses) = self.filled_from_anchor(addresses)
+        {
+            return self.unmasked(|this| this.one_by_one(addresses, transfer));
+        }
+        self.one_by_one(addresses, transfer)
+    }
+
+    fn one_by_one(&mut self, addresses: Addresses, transfer: Transfer) -> Values {
+        let access = Access {
+            class: transfer.access.class.filter(|_| self.mask.lanes.is_none()),
+            ..transfer.access
+        };
         if self.is_packed(transfer) {
             return self.move_items(
                 addresses,

@@ -15,6 +15,7 @@ mod memory;
 mod packed;
 mod per_lane;
 mod shuffle;
+mod table;
 
 use heddle_abi::Target;
 use heddle_ir::{

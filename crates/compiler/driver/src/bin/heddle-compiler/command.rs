@@ -157,6 +157,11 @@ fn explain(kernel: &str, mut lowered: Lowered, text: &mut String) -> std::fmt::R
             None => writeln!(text, "{kernel}: {}", remark.text)?,
         }
     }
+    for lowering in lowered.rivals.lowerings {
+        if let Lowering::Width(width) = lowering {
+            writeln!(text, "{kernel}: if it runs for long, width {width} is timed against this")?;
+        }
+    }
     Ok(())
 }
 

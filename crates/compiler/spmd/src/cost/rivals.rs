@@ -1,0 +1,89 @@
+//! Names the builds that may beat the chosen one, for the device to time against it.
+//!
+//! An estimate cannot know how long a loop runs, how often lanes agree or where an index leads, and
+//! a wrong guess can make vector code several times slower than scalar code, or the reverse.
+
+use heddle_abi::{Lowering, Rivals};
+use heddle_ir::{Flags, Function, Op, Type, Value};
+use rustc_hash::FxHashSet;
+
+use super::Tiling;
+
+/// How far off an estimate may be between scalar and vector code, and between two widths.
+const DOUBT_OF_KIND: f64 = 11.0;
+const DOUBT_OF_WIDTH: f64 = 1.25;
+/// A rival is built while the application waits, so it must be short. This is for eight lanes.
+const MAX_RIVAL_OPS: usize = 2000;
+
+/// The estimated cycles for a work-item at each width, by its logarithm.
+#[derive(Clone, Copy, Debug)]
+pub struct Costs([f64; 7]);
+
+impl Costs {
+    /// A width that is not among those `known` is out of the question.
+    pub fn new(known: impl IntoIterator<Item = (u32, f64)>) -> Self {
+        let mut costs = [f64::INFINITY; 7];
+        for (width, cost) in known {
+            let entry = &mut costs[width.ilog2() as usize];
+            *entry = entry.min(cost);
+        }
+        Self(costs)
+    }
+
+    fn at(&self, width: u32) -> f64 {
+        self.0[width.ilog2() as usize]
+    }
+}
+
+/// Whether no launch can tell which build ran which of its groups.
+fn has_one_result(kernel: &Function) -> bool {
+    kernel.all_insts().into_iter().map(|inst| &kernel[inst]).all(|data| {
+        // Old code for GPUs uses `volatile` in place of barriers, and so counts on lock step.
+        let is_volatile = matches!(data.op, Op::Load(it) | Op::Store(it) if it.volatile);
+        !is_volatile && data.flags & Flags::FAST_MATH == Flags::NONE
+    })
+}
+
+/// Each of the `plans` has a tiling for each section, and the first is the one chosen.
+pub fn rivals(kernel: &Function, plans: &[Vec<Tiling>]) -> Rivals {
+    let size = kernel.all_insts().len();
+    if size > MAX_RIVAL_OPS || !has_one_result(kernel) {
+        return Rivals::default();
+    }
+    Rivals { lowerings: lowerings(size, plans), arguments: arguments(kernel) }
+}
+
+/// Known sizes let loops unroll, divisions become products, and addresses get constant strides.
+fn arguments(kernel: &Function) -> Vec<u32> {
+    let insts = kernel.all_insts().into_iter();
+    let used: FxHashSet<Value> = insts.flat_map(|inst| kernel[inst].args.iter().copied()).collect();
+    let is_size =
+        |param: &Value| matches!(kernel.ty(*param), Type::I32 | Type::I64) && used.contains(param);
+    (0..).zip(kernel.params()).filter(|it| is_size(it.1)).map(|it| it.0).collect()
+}
+
+/// Scalar code, and the best vector width, unless one is the choice or is far behind it.
+fn lowerings(size: usize, plans: &[Vec<Tiling>]) -> Vec<Lowering> {
+    let has_choice = !plans[0].iter().any(|tiling| tiling.is_sub_group);
+    let main = plans[0].iter().max_by(|a, b| a.cost.total_cmp(&b.cost));
+    let Some(main) = main.filter(|_| has_choice) else { return Vec::new() };
+    let is_short = |width: u32| size * width.div_ceil(8) as usize <= MAX_RIVAL_OPS;
+    let chosen: f64 = plans[0].iter().map(|tiling| tiling.cost).sum();
+    let cheapest_of = |widths: &[u32]| {
+        let others = widths.iter().filter(|&&width| width != main.width && is_short(width));
+        let priced = others.flat_map(|&width| {
+            plans.iter().map(move |plan| (width, plan.iter().map(|it| it.costs.at(width)).sum()))
+        });
+        priced.min_by(|a: &(u32, f64), b| a.1.total_cmp(&b.1))
+    };
+    let vector_doubt = if main.width == 1 { DOUBT_OF_KIND } else { DOUBT_OF_WIDTH };
+    let mut found: Vec<_> = [(&[1][..], DOUBT_OF_KIND), (&[2, 4, 8, 16, 32, 64], vector_doubt)]
+        .into_iter()
+        .filter_map(|(widths, doubt)| {
+            let (width, cost) = cheapest_of(widths)?;
+            (cost <= doubt * chosen).then_some((width, cost / doubt))
+        })
+        .collect();
+    found.sort_by(|a, b| a.1.total_cmp(&b.1));
+    found.into_iter().map(|(width, _)| Lowering::Width(width)).collect()
+}

@@ -1,0 +1,36 @@
+/* Tables of bytes are looked up in registers, which must not read into a page that is not there. */
+#include "check.h"
+#include <sys/mman.h>
+
+enum { PAGE = 4096, ITEMS = 1000, ENTRIES = 100 };
+
+static const char *source =
+    "kernel void translate(global uchar *text, global const uchar *table) {\n"
+    "    size_t i = get_global_id(0);\n"
+    "    if (text[i] < 100) text[i] = table[text[i]];\n"
+    "}\n";
+
+static void translate(cl_kernel kernel, const unsigned char *table, int first_letter) {
+    unsigned char text[ITEMS], want[ITEMS];
+    for (int i = 0; i < ITEMS; i++) {
+        text[i] = first_letter + i * 37 % 128;
+        want[i] = text[i] < ENTRIES ? table[text[i]] : text[i];
+    }
+    OK(clSetKernelArgSVMPointer(kernel, 0, text));
+    OK(clSetKernelArgSVMPointer(kernel, 1, table));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(ITEMS, 1, 1), NULL, NO_EVENTS));
+    OK(clFinish(queue));
+    SAME_BYTES(text, want);
+}
+
+int main(void) {
+    set_up();
+    cl_kernel kernel = MAKE(clCreateKernel, built(source), "translate");
+    unsigned char *pages = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    OK(mprotect(pages, PAGE, PROT_READ | PROT_WRITE));
+    for (int i = 0; i < PAGE; i++) pages[i] = i * 11 + i / 256;
+    int starts[] = {0, PAGE - 256, PAGE - 255, PAGE - ENTRIES};
+    for (int i = 0; i < 4; i++) translate(kernel, pages + starts[i], 0);
+    /* No work-item looks anything up. */
+    translate(kernel, pages + PAGE, ENTRIES);
+}
