@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use heddle_runtime::now;
 
@@ -47,11 +48,11 @@ impl Contest {
 
     #[inline]
     pub(super) fn champion(&self) -> usize {
-        self.champion.load(Relaxed)
+        self.champion.load(Acquire)
     }
 
     pub(super) fn crown(&self, number: usize) {
-        self.champion.store(number, Relaxed);
+        self.champion.store(number, Release);
     }
 
     pub(super) fn ran_for(&self, wall_ns: u64) {
@@ -80,15 +81,15 @@ impl Contest {
 
     /// If the challenger has won, its time over the champion's.
     pub(super) fn judge(&self, heat: &Heat) -> Option<f32> {
-        let (ratio, mut trials) = (heat.ratio()?, self.trials.try_lock().ok()?);
-        let ([champion, challenger], has_won) = (heat.runners, ratio <= MARGIN);
-        if has_won {
+        let ([champion, challenger], mut trials) = (heat.runners, self.trials.try_lock().ok()?);
+        let win = heat.ratio().filter(|&ratio| ratio <= MARGIN);
+        if win.is_some() {
             self.crown(challenger);
             trials[champion].start_over();
         } else {
             trials[challenger].put_off();
         }
-        has_won.then_some(ratio)
+        win
     }
 }
 
@@ -111,18 +112,21 @@ impl Heat {
         (total, expected_ns): (u32, f32),
         run: impl Fn(usize, Range<u32>),
     ) {
-        let (mut units, mut spent_ns) = ([0; 2], [0u64; 2]);
+        let (mut units, mut spent_ns, mut is_stopped) = ([0; 2], [0; 2], false);
         let size = (total / PIECES).max(2);
         let cut = |Range { start, end }: Range<u32>| {
             (start..end).step_by(size as usize).map(move |at| at..end.min(at.saturating_add(size)))
         };
         for (turn, Range { start, end }) in claims.flat_map(cut).enumerate() {
-            if spent_ns[1].saturating_sub(spent_ns[0]) as f32 > MOST_LOSS * expected_ns {
-                run(0, start..end);
-                continue;
-            }
-            let middle = start.midpoint(end);
-            for (runner, half) in [(turn % 2, start..middle), (1 - turn % 2, middle..end)] {
+            let loss_ns =
+                spent_ns[1] as f32 - spent_ns[0] as f32 * units[1] as f32 / units[0] as f32;
+            is_stopped |= loss_ns > MOST_LOSS * expected_ns;
+            let (leader, middle) = match is_stopped {
+                true => (0, end),
+                false => (turn % 2, start + (end - start).div_ceil(2)),
+            };
+            let halves = [(leader, start..middle), (1 - leader, middle..end)];
+            for (runner, half) in halves.into_iter().filter(|it| !it.1.is_empty()) {
                 let started = now();
                 run(runner, half.clone());
                 spent_ns[runner] += now() - started;
@@ -194,7 +198,16 @@ mod tests {
         let ran = RefCell::new([Vec::new(), Vec::new()]);
         let run = |runner: usize, units| ran.borrow_mut()[runner].extend(units);
         Heat::default().share([0..7, 7..8].into_iter(), (4 * PIECES, f32::INFINITY), run);
-        assert_eq!(ran.take(), [vec![0, 1, 5, 6], vec![2, 3, 4, 7]]);
+        assert_eq!(ran.take(), [vec![0, 1, 6, 7], vec![2, 3, 4, 5]]);
+    }
+
+    #[test]
+    fn a_heat_too_small_to_share_is_the_champion_s_and_is_put_off() {
+        let contest = Contest::default();
+        let heat = contest.next_heat(0, |it| it < 2).unwrap();
+        heat.share(iter::once(0..1), (1, 1.0), |runner, _| assert_eq!(runner, 0));
+        assert_eq!(contest.judge(&heat), None);
+        assert!(contest.next_heat(0, |it| it < 2).is_none());
     }
 
     #[test]
