@@ -58,6 +58,12 @@ fn a_fault_fails_its_dependants_and_nothing_hangs() {
 }
 
 #[test]
+fn finishing_a_queue_reports_a_fault_that_has_no_event() {
+    let (program, driver) = (CProgram::compile("gpu/faults.c"), simulated_driver());
+    assert_eq!(run(with_driver(program.command(), driver.path()).arg("alone")).stderr, "");
+}
+
+#[test]
 #[ignore = "skipped, as it needs an NVIDIA GPU: see docs/gpu.md"]
 fn all_of_that_holds_on_a_real_gpu() {
     let no_other_driver = TempDir::new().unwrap();

@@ -1,4 +1,5 @@
-/* faults [stray]: memory runs out, and then a kernel traps or, with `stray`, writes out of bounds. */
+/* faults [stray] [alone]: memory runs out, and then a kernel traps or, with `stray`, writes out of
+ * bounds. With `alone`, it has no event and nothing depends on it. */
 #include "gpu.h"
 
 static void memory_runs_out_and_comes_back(void) {
@@ -12,16 +13,17 @@ static void memory_runs_out_and_comes_back(void) {
     }
 }
 
-int main(int count, char **words) {
-    (void)words;
-    set_up_gpu(0);
-    memory_runs_out_and_comes_back();
+static void finishing_reports_it(cl_kernel faulty) {
+    cl_mem buffer = buffer_of("abc", 4);
+    SET(faulty, 0, buffer);
+    OK(clEnqueueTask(queue, faulty, NO_EVENTS));
+    EQUAL(clFinish(queue), CL_OUT_OF_RESOURCES);
+    TRUE(strstr(last_refusal, "the GPU has failed"));
+}
 
-    set_up_gpu(1);
+static void its_dependants_fail(cl_kernel faulty) {
     cl_command_queue other = MAKE(clCreateCommandQueue, context, device, 0);
     cl_command_queue on_cpu = MAKE(clCreateCommandQueue, context, cpu, 0);
-    cl_kernel faulty = kernel_of(count > 1 ? "kernel void k(global int *p) { p[1L << 40] = 1; }"
-                                           : "kernel void k(global int *p) { __builtin_trap(); }");
     cl_mem buffer = buffer_of("abc", 4), apart = buffer_of("def", 4);
     SET(faulty, 0, buffer);
     cl_event gate = MAKE(clCreateUserEvent, context), events[3];
@@ -40,4 +42,15 @@ int main(int count, char **words) {
     EQUAL(clEnqueueReadBuffer(on_cpu, buffer, CL_TRUE, 0, 4, text, NO_EVENTS), CL_OUT_OF_RESOURCES);
     OK(clEnqueueReadBuffer(on_cpu, apart, CL_TRUE, 0, 4, text, NO_EVENTS));
     SAME_BYTES(text, "def");
+}
+
+int main(int count, char **words) {
+    int is_stray = count > 1 && !strcmp(words[1], "stray"), is_alone = !strcmp(words[count - 1], "alone");
+    set_up_gpu(0);
+    memory_runs_out_and_comes_back();
+
+    set_up_gpu(1);
+    cl_kernel faulty = kernel_of(is_stray ? "kernel void k(global int *p) { p[1L << 40] = 1; }"
+                                          : "kernel void k(global int *p) { __builtin_trap(); }");
+    (is_alone ? finishing_reports_it : its_dependants_fail)(faulty);
 }

@@ -1,4 +1,5 @@
 /* Transfers of every shape, and commands that wait for the host or for each other. */
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +82,27 @@ static void a_failed_event_stops_only_its_dependants(cl_mem counter) {
     EQUAL(value, 21);
 }
 
+static void *finish_and_read_elsewhere(void *slow) {
+    cl_command_queue own = MAKE(clCreateCommandQueue, context, device, 0);
+    cl_kernel kernel = MAKE(clCloneKernel, slow);
+    cl_mem counter = buffer_of("\0\0\0", 4);
+    SET(kernel, 0, counter);
+    for (int round = 1, value; round <= 3; round++) {
+        OK(clEnqueueTask(own, kernel, NO_EVENTS));
+        OK(clFinish(own));
+        read_buffer(counter, &value, sizeof value);
+        EQUAL(value, round * 20000);
+    }
+    return NULL;
+}
+
+static void any_number_of_threads_can_finish_at_once(void) {
+    cl_kernel slow = kernel_of("kernel void k(volatile global int *n) { for (int i = 0; i < 20000; i++) ++*n; }");
+    pthread_t threads[100];
+    for (int index = 0; index < 100; index++) pthread_create(threads + index, NULL, finish_and_read_elsewhere, slow);
+    for (int index = 0; index < 100; index++) pthread_join(threads[index], NULL);
+}
+
 static void the_child_of_a_fork_is_refused(cl_mem counter) {
     int value, status;
     pid_t child = fork();
@@ -103,6 +125,7 @@ int main(void) {
     fills_repeat_any_pattern(buffer);
     work_goes_on_with_nobody_waiting(counter);
     a_failed_event_stops_only_its_dependants(counter);
+    any_number_of_threads_can_finish_at_once();
     the_child_of_a_fork_is_refused(counter);
     OK(clEnqueueTask(queue, bump, NO_EVENTS));
 }

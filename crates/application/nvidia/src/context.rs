@@ -12,6 +12,7 @@ use crate::driver::sys::CUctx_flags::CU_CTX_SCHED_BLOCKING_SYNC;
 use crate::driver::sys::CUstream_flags::CU_STREAM_NON_BLOCKING;
 use crate::driver::{Driver, Handle, call};
 use crate::memory::Pool;
+use crate::signal::Signal;
 use crate::staging::Staging;
 
 pub(crate) struct Context {
@@ -21,6 +22,7 @@ pub(crate) struct Context {
     pub(crate) clock: Clock,
     /// Those that keep no time, and those that do.
     pub(crate) events: [Spares<Handle>; 2],
+    pub(crate) signals: Spares<Signal>,
     pub(crate) staging: Spares<Staging>,
 }
 
@@ -39,6 +41,7 @@ impl Context {
             pool,
             clock,
             events: Default::default(),
+            signals: Signal::allocate_all(&current)?,
             staging: Spares::default(),
         })
     }

@@ -15,6 +15,12 @@ use self::sys::*;
 #[repr(transparent)]
 pub(crate) struct Handle(usize);
 
+impl Handle {
+    pub(crate) fn as_pointer<T>(self) -> *mut T {
+        ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
 /// A newer driver may give a code that `CUresult` lacks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
@@ -85,6 +91,7 @@ functions! {
     cuStreamQuery(Handle);
     cuStreamSynchronize(Handle);
     cuStreamWaitEvent(Handle, Handle, u32);
+    cuStreamWriteValue32_v2(Handle, u64, u32, u32);
     cuEventCreate(*mut Handle, u32);
     cuEventRecord(Handle, Handle);
     cuEventQuery(Handle);
@@ -106,7 +113,7 @@ functions! {
     cuModuleGetFunction(*mut Handle, Handle, *const c_char);
     cuFuncGetAttribute(*mut c_int, CUfunction_attribute, Handle);
     cuFuncSetAttribute(Handle, CUfunction_attribute, c_int);
-    cuLaunchKernel(Handle, u32, u32, u32, u32, u32, u32, u32, Handle, *const *const u8, *const c_void);
+    cuLaunchKernelEx(*const CUlaunchConfig, Handle, *const *const u8, *const c_void);
 }
 
 /// Calls a function of the driver, and turns its failure into an error that names it.

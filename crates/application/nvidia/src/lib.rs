@@ -11,6 +11,7 @@ mod fill;
 mod helpers;
 mod kernel;
 mod memory;
+mod signal;
 mod staging;
 mod stream;
 mod transfer;

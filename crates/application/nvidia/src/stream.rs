@@ -10,7 +10,11 @@ use crate::context::{Context, Current};
 use crate::driver::sys::CUevent_flags::{CU_EVENT_DEFAULT, CU_EVENT_DISABLE_TIMING};
 use crate::driver::sys::CUresult::CUDA_ERROR_NOT_READY;
 use crate::driver::{Driver, Handle, Status, call};
+use crate::signal::Signal;
 use crate::{Gpu, fill, kernel, transfer};
+
+/// A wait that is longer than this asks the driver too, as nothing else tells of a fault.
+const SIGNAL_ONLY_NS: u64 = 50_000;
 
 pub(crate) struct GpuStream {
     gpu: &'static Gpu,
@@ -70,6 +74,10 @@ impl Stream for GpuStream {
         unsafe { call!(stream, cuStreamWaitEvent(stream.handle, Event::of(mark).handle, 0)) }
             .map_err(fault)
     }
+
+    fn finish(&self) -> Result<(), Fault> {
+        self.open().and_then(|stream| stream.finish()).map_err(fault)
+    }
 }
 
 impl Drop for GpuStream {
@@ -82,10 +90,27 @@ impl Drop for GpuStream {
 }
 
 impl Open {
-    /// Waits for all commands so far.
+    /// Waits until the stream is empty.
     pub(crate) fn wait(&self) -> Result<(), Error> {
+        poll_until(|| self.poll())
+    }
+
+    fn poll(&self) -> Option<Result<(), Error>> {
         // SAFETY: the stream is live.
-        poll_until(|| outcome(self, unsafe { (self.cuStreamQuery)(self.handle) }))
+        outcome(self, unsafe { (self.cuStreamQuery)(self.handle) })
+    }
+
+    /// Waits for all commands so far, whatever other threads add.
+    fn finish(&self) -> Result<(), Error> {
+        let is_ordered = |signal: &Signal| signal.order(&self.current, self.handle).is_ok();
+        let Some(signal) = self.context.signals.take().filter(is_ordered) else {
+            return self.mark(false)?.wait();
+        };
+        let ask_from = now() + SIGNAL_ONLY_NS;
+        let ask = || (now() > ask_from).then(|| self.poll()).flatten();
+        poll_until(|| signal.is_set().then_some(Ok(())).or_else(ask))?;
+        self.context.signals.put(signal);
+        Ok(())
     }
 
     pub(crate) fn mark(&self, is_timed: bool) -> Result<Event, Error> {

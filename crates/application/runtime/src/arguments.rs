@@ -68,6 +68,13 @@ impl Arguments {
 
     /// Arguments do not keep their memory alive; launches do.
     pub fn set_buffer(&mut self, index: usize, memory: Option<&Memory>, how: Use) {
+        // Most programs set every argument before every launch.
+        if let (Slot::Buffer(last, last_use), Some(memory)) = (&self.slots[index], memory)
+            && last.is(memory)
+            && *last_use == how
+        {
+            return;
+        }
         let slot = memory.map_or(Slot::Plain, |memory| Slot::Buffer(memory.downgrade(), how));
         self.set(index, slot, &memory.map_or(0, Memory::address).to_ne_bytes());
     }

@@ -75,6 +75,9 @@ pub trait Stream: Send + Sync {
 
     /// Holds later commands back until a mark of the same device has passed.
     fn wait_for(&self, mark: &dyn Mark) -> Result<(), Fault>;
+
+    /// Waits until all commands so far have ended. It is quicker than to wait for a new mark.
+    fn finish(&self) -> Result<(), Fault>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::code::Code;
 use super::print::PrintBuffer;
 use crate::driver::call;
+use crate::driver::sys::CUlaunchConfig;
 use crate::stream::Open;
 
 /// The most blocks of a grid, along each axis.
@@ -101,23 +102,20 @@ fn start_grid(
     parameters.extend(code.buffers.iter().map(|&offset| block[offset..].as_ptr()));
     let ([x, y, z], [width, height, depth]) =
         (grid.count.map(|n| n as u32), grid.local_size.map(|n| n as u32));
+    let shape = CUlaunchConfig {
+        gridDimX: x,
+        gridDimY: y,
+        gridDimZ: z,
+        blockDimX: width,
+        blockDimY: height,
+        blockDimZ: depth,
+        sharedMemBytes: shared_bytes as u32,
+        hStream: stream.handle.as_pointer(),
+        attrs: ptr::null_mut(),
+        numAttrs: 0,
+    };
     // SAFETY: these are the parameters that `Ptx` describes, and the launch holds the code and the memory.
     unsafe {
-        call!(
-            stream,
-            cuLaunchKernel(
-                code.function,
-                x,
-                y,
-                z,
-                width,
-                height,
-                depth,
-                shared_bytes as u32,
-                stream.handle,
-                parameters.as_ptr(),
-                ptr::null()
-            )
-        )
+        call!(stream, cuLaunchKernelEx(&shape, code.function, parameters.as_ptr(), ptr::null()))
     }
 }

@@ -166,21 +166,25 @@ impl Pipeline {
     /// Waits until all commands so far have landed, and `after` as well.
     pub(super) fn drain(&self, after: &[Event]) -> Result<(), Fault> {
         let issuing = lock(&self.issuing);
-        let last = self.mark_last();
+        let last = self.last_flight();
         drop(issuing);
         let own = last.map_or(Ok(()), |(number, end)| {
-            let outcome = end.and_then(|end| poll_until(|| end.poll()));
+            let outcome = end.map_or_else(|| self.stream.finish(), |end| poll_until(|| end.poll()));
             callbacks::suspend(|| self.land(number, outcome));
             outcome
         });
         own.and(after.iter().try_for_each(Event::wait))
     }
 
+    /// Its number, and the mark after it if there is one.
+    fn last_flight(&self) -> Option<(u64, Option<Arc<dyn Mark>>)> {
+        let air = lock(&self.air);
+        Some((air.issued, air.flights.back()?.end.clone()))
+    }
+
     /// The caller holds `issuing`.
     fn mark_last(&self) -> Option<Milestone> {
-        let air = lock(&self.air);
-        let (number, end) = (air.issued, air.flights.back()?.end.clone());
-        drop(air);
+        let (number, end) = self.last_flight()?;
         Some((number, end.map_or_else(|| self.stream.mark(false), Ok)))
     }
 

@@ -209,4 +209,8 @@ impl WeakMemory {
     pub(crate) fn upgrade(&self) -> Option<Memory> {
         self.0.upgrade().map(Memory)
     }
+
+    pub(crate) fn is(&self, memory: &Memory) -> bool {
+        self.0.as_ptr() == Arc::as_ptr(&memory.0)
+    }
 }

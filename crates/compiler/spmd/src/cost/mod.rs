@@ -14,8 +14,7 @@ use crate::analysis::stride::Shapes;
 use crate::nested::{holds_collective, insts_within};
 use crate::team::Team;
 use estimate::Estimate;
-pub use rivals::Costs;
-pub use rivals::rivals;
+pub use rivals::{Costs, rivals};
 use rows::{rows_that_cross, rows_that_share};
 
 /// A pure arm with more operations than this is skipped when no lane wants it.
