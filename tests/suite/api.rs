@@ -73,10 +73,19 @@ fn rival_builds_give_the_same_results_and_can_be_turned_off() {
         Vec::from_iter(log.lines().filter(|line| line.contains(" code for ")).map(str::to_owned))
     };
     let tuned = builds("1");
-    for rival in ["constants: [(1, 7), (3, 200)]", "constants: [(3, 200)]", "Width("] {
+    for rival in
+        ["constants: [(1, 7), (3, 200)]", "constants: [(3, 200)]", "Width(", "[(1, 12347), "]
+    {
         assert!(tuned.iter().any(|build| build.contains(rival)), "{rival}: {tuned:#?}");
     }
-    assert_eq!(builds("0").len(), 1);
+    assert_eq!(builds("0").len(), 2);
+}
+
+#[test]
+fn a_value_that_is_left_open_is_the_same_at_every_width_and_harms_no_other() {
+    let program = CProgram::compile("api/open_values.c");
+    let printed = |width| run(program.command().env("HEDDLE_WIDTH", width)).stdout;
+    assert_eq!(printed("serial"), printed("16"));
 }
 
 #[test]

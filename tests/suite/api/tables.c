@@ -23,8 +23,28 @@ static void translate(cl_kernel kernel, const unsigned char *table, int first_le
     SAME_BYTES(text, want);
 }
 
+static void entries_may_be_better_aligned_than_their_table(void) {
+    cl_kernel kernel = MAKE(clCreateKernel, built(
+        "typedef struct __attribute__((aligned(16))) { uchar tag; } Record;\n"
+        "kernel void k(global uchar *at, local uchar *heap, int base) {\n"
+        "    for (int i = get_local_id(0); i < 512; i += 64) heap[i] = i;\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    at[get_global_id(0)] = ((local Record *)(heap + base + at[get_global_id(0)]))->tag;\n"
+        "}\n"), "k");
+    unsigned char at[64];
+    for (int i = 0; i < 64; i++) at[i] = i % 15 * 16 + 12;
+    cl_mem buffer = buffer_of(at, sizeof at);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(clSetKernelArg(kernel, 1, 512, NULL));
+    OK(clSetKernelArg(kernel, 2, 4, &(cl_int){4}));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(64, 1, 1), XYZ(64, 1, 1), NO_EVENTS));
+    read_buffer(buffer, at, sizeof at);
+    for (int i = 0; i < 64; i++) EQUAL(at[i], i % 15 * 16 + 16);
+}
+
 int main(void) {
     set_up();
+    entries_may_be_better_aligned_than_their_table();
     cl_kernel kernel = MAKE(clCreateKernel, built(source), "translate");
     unsigned char *pages = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     OK(mprotect(pages, PAGE, PROT_READ | PROT_WRITE));

@@ -35,6 +35,26 @@ static void run_for(cl_ulong milliseconds, cl_uint divisor) {
     }
 }
 
+/* LLVM treats these differently where their operands are constants. */
+static void results_stay_as_they_were_at_first(void) {
+    cl_kernel steady = MAKE(clCreateKernel, built(
+        "kernel void k(global uint *o, int large, int zero, int least, int minus_one, int rounds) {\n"
+        "    uint i = get_global_id(0), x = i;\n"
+        "    for (int round = 0; round < rounds; round++) x = x * x + round;\n"
+        "    x += as_uint(large * 0.1f + i / 4000.0f) + (uchar)(100.0f / zero) + least % minus_one;\n"
+        "    o[i] = x;\n"
+        "}\n"), "k");
+    cl_int values[] = {12347, 0, CL_INT_MIN, -1, 2000};
+    for (int index = 0; index < 5; index++) OK(clSetKernelArg(steady, index + 1, 4, values + index));
+    OK(clSetKernelArg(steady, 0, sizeof buffer, &buffer));
+    for (int launch = 0; launch < 300; launch++) {
+        OK(clEnqueueFillBuffer(queue, buffer, "", 1, 0, sizeof got, NO_EVENTS));
+        OK(clEnqueueNDRangeKernel(queue, steady, 1, NULL, XYZ(ITEMS, 1, 1), NULL, NO_EVENTS));
+        read_buffer(buffer, launch ? got : want, sizeof got);
+        if (launch) SAME_BYTES(got, want);
+    }
+}
+
 int main(void) {
     set_up();
     queue = MAKE(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);
@@ -46,4 +66,5 @@ int main(void) {
     run_for(70, 7);
     run_for(400, 9);
     run_for(0, 7);
+    results_stay_as_they_were_at_first();
 }

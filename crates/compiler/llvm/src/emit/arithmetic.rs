@@ -4,6 +4,7 @@ use heddle_abi::Target;
 use heddle_ir::{Binary, Cast, Compare, Flags, InstData, Ternary, Unary};
 
 use super::Form;
+use super::conversion;
 use super::function::Emitter;
 use crate::handle::{FloatPredicate, FloatPredicate::*, IntPredicate::*, Opcode::*, Value};
 
@@ -144,6 +145,9 @@ impl<'m> Emitter<'_, '_, 'm> {
             Cast::SExt => LLVMSExt,
             Cast::FTrunc => LLVMFPTrunc,
             Cast::FExt => LLVMFPExt,
+            Cast::FToS | Cast::FToU if self.form != Form::Portable => {
+                return conversion::to_integer(&self.b, a, to, op == Cast::FToS);
+            }
             Cast::FToS => LLVMFPToSI,
             Cast::FToU => LLVMFPToUI,
             Cast::SToF => LLVMSIToFP,

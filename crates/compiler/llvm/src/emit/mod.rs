@@ -8,6 +8,7 @@ mod addresses;
 mod arithmetic;
 mod blends;
 mod broadcasts;
+mod conversion;
 mod division;
 mod function;
 mod lanes;

@@ -1,7 +1,8 @@
 //! From portable code to the optimized code of one work-item of one kernel, a step a file.
 
 mod aliasing;
-mod division;
+mod arithmetic;
+mod components;
 mod extract;
 mod gpu;
 mod group_slots;
@@ -79,7 +80,10 @@ impl<'c> OwnCode<'c> {
 fn inline_own_code(module: &mut Module, freedom: Freedom) -> Result<(), Error> {
     inline::ignore_hints(module);
     aliasing::drop_restrict(module);
-    division::guard_divisors(module);
+    arithmetic::replace_undefined_literals(module);
+    arithmetic::guard_divisors(module);
+    arithmetic::freeze_conversions(module);
+    components::narrow_stores(module);
     printf::lower_calls(module);
     inline::inline_into(module, BODY, freedom)?;
     if freedom == Freedom::Any { inline::merge_builtin_calls(module) } else { Ok(()) }
@@ -99,6 +103,7 @@ pub fn prepare_kernel<'c>(
     // The library's code.
     extract::link_builtins(&mut module, &[&library])?;
     aliasing::drop_restrict(&module);
+    arithmetic::freeze_conversions(&module);
     queries::answer_has_fma(&mut module, machine::has_fma(target));
     images::replace_opaque_types(&mut module);
     group_slots::supply(&module, &description);
@@ -108,6 +113,7 @@ pub fn prepare_kernel<'c>(
     spaces::resolve(&mut module)?;
 
     // What is known of the launch.
+    arithmetic::settle_contractions(&mut module, machine::has_fma(target));
     launch::call_services(&mut module);
     launch::answer_as_enqueued(&mut module, &description, variant);
     sub_groups::drop_lone_barriers(&mut module, kernel);

@@ -4,7 +4,7 @@
 //! a wrong guess can make vector code several times slower than scalar code, or the reverse.
 
 use heddle_abi::{Lowering, Rivals};
-use heddle_ir::{Flags, Function, Op, Type, Value};
+use heddle_ir::{Cast, Flags, Function, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Tiling;
@@ -57,9 +57,37 @@ pub fn rivals(kernel: &Function, plans: &[Vec<Tiling>]) -> Rivals {
 fn arguments(kernel: &Function) -> Vec<u32> {
     let insts = kernel.all_insts().into_iter();
     let used: FxHashSet<Value> = insts.flat_map(|inst| kernel[inst].args.iter().copied()).collect();
-    let is_size =
-        |param: &Value| matches!(kernel.ty(*param), Type::I32 | Type::I64) && used.contains(param);
+    let converted = converted_alone(kernel);
+    let is_size = |param: &Value| {
+        matches!(kernel.ty(*param), Type::I32 | Type::I64)
+            && used.contains(param)
+            && !converted.contains(param)
+    };
     (0..).zip(kernel.params()).filter(|it| is_size(it.1)).map(|it| it.0).collect()
+}
+
+/// What goes into a float that is made from parameters alone and converted to an integer. If that is
+/// out of range, LLVM would give another value for it than the machine does.
+fn converted_alone(kernel: &Function) -> FxHashSet<Value> {
+    let mut fixed = FxHashSet::from_iter(kernel.params().iter().copied());
+    let mut pending = Vec::new();
+    for data in kernel.all_insts().into_iter().map(|inst| &kernel[inst]) {
+        let is_fixed = |arg: &Value| fixed.contains(arg) || kernel.is_literal(*arg);
+        if data.op.is_pure() && !matches!(data.op, Op::Query(..)) && data.args.iter().all(is_fixed)
+        {
+            fixed.extend(&data.results);
+            if matches!(data.op, Op::Cast(Cast::FToS | Cast::FToU)) {
+                pending.push(data.args[0]);
+            }
+        }
+    }
+    let mut inputs = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        if inputs.insert(value) {
+            pending.extend(kernel.producer(value).into_iter().flat_map(|data| &data.args));
+        }
+    }
+    inputs
 }
 
 /// Scalar code, and the best vector width, unless one is the choice or is far behind it.

@@ -22,7 +22,12 @@ impl Widener<'_, '_> {
         let offsets = b.cast(Cast::ZExt, indices, Type::I64.with_lanes(width));
         let starts = b.splat(start, width);
         let pointers = b.ptr_add(starts, offsets);
-        b.value(Op::Gather(access), &[pointers, lanes], Type::I8.with_lanes(width))
+        // The table may start anywhere, however aligned the entries that are used.
+        b.value(
+            Op::Gather(Access { align: 1, ..access }),
+            &[pointers, lanes],
+            Type::I8.with_lanes(width),
+        )
     }
 
     fn uniform_address(&mut self, Address { base, offset }: &Address) -> Value {

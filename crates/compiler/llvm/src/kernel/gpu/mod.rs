@@ -46,6 +46,7 @@ pub fn generate_ptx(
     let replacement = |name: &str| for_gpu(name).filter(|_| !name.starts_with("__heddle_"));
     extract::link_builtins(&mut module, &[&replacement, &common])?;
     aliasing::drop_restrict(&module);
+    super::arithmetic::freeze_conversions(&module);
     images::replace_opaque_types(&mut module);
     group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
