@@ -60,7 +60,11 @@ fn each_fault_in_opencl_c_is_reported_once_at_its_line() {
 fn each_fault_in_cuda_c_is_reported_at_its_line() {
     let finished = check("cuda-python", "run_cuda.py", &["faulty.cu", "-lineinfo"]);
     assert_reports_match_comments("faulty.cu", &finished);
-    assert!(finished.stderr.contains("never released: module (1)"), "{}", finished.stderr);
+    for warning in
+        ["never released: module (1)", "possibly divergent barrier in kernel right_with_a_merged"]
+    {
+        assert!(finished.stderr.contains(warning), "{}", finished.stderr);
+    }
 }
 
 #[test]
@@ -90,6 +94,45 @@ fn right_programs_raise_no_error_and_keep_their_status() {
         Some(7)
     );
     assert_eq!(try_run(heddle_run(&["--check"]).arg("no-such-program")).status.code(), Some(127));
+}
+
+#[test]
+fn programs_that_share_a_kernel_s_name_each_get_their_report() {
+    let finished = check("pyopencl", "namesakes.py", &[]);
+    let titles = Vec::from_iter(reports(&finished.stderr).iter().map(|report| report.1));
+    assert_eq!(titles, ["write to read-only memory"; 2], "{finished:#?}");
+}
+
+#[test]
+fn a_signal_that_is_ignored_stays_so() {
+    let mut nohup = Command::new("nohup");
+    nohup.arg(dist().join("bin/heddle")).args([
+        "run",
+        "--check",
+        "sh",
+        "-c",
+        "kill -HUP $$; echo alive",
+    ]);
+    assert_eq!(run(&mut nohup).stdout, "alive\n");
+}
+
+#[test]
+fn a_forgotten_name_for_the_trace_does_not_cost_the_program() {
+    let program = CProgram::compile("api/errors.c");
+    let before = fs::read(program.path()).unwrap();
+    let finished = try_run(heddle_run(&["--trace", program.path().to_str().unwrap()]).arg("true"));
+    assert!(
+        finished.stderr.contains("is a program") && fs::read(program.path()).unwrap() == before
+    );
+}
+
+#[test]
+fn a_child_that_outlives_the_program_leaves_the_trace_valid() {
+    let program = CProgram::compile("api/errors.c");
+    // The child holds the pipes, so it has ended before the trace is read.
+    let script = r#""$0"; (while kill -0 $PPID; do sleep 0.05; done; "$0") &"#;
+    let (records, _) = trace(Path::new("sh"), &["-c", script, program.path().to_str().unwrap()]);
+    assert_eq!(find(&records, "name", "clGetDeviceIDs")["args"]["num_entries"], 1);
 }
 
 /// Gives the records and the summary.

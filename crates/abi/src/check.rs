@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 /// Is called before each [`Site`], with [`Launch::checker`](crate::Launch::checker).
 ///
-/// `rank` is the linear local id. The other arguments are those of an access, whose `stored` bits
-/// count only if the site says so. The result is 0 if the access may be made. Otherwise it is the
-/// address of [`DECOY_BYTES`] to use instead.
+/// `rank` is the linear local id. The other arguments are those of an access, and `stored` is the
+/// address of the bytes that it is about to write, or 0 if they are not told. The result is 0 if the
+/// access may be made. Otherwise it is the address of [`DECOY_BYTES`] to use instead.
 pub type Check = unsafe extern "C" fn(
     checker: u64,
     site_and_rank: u64,
@@ -43,13 +43,13 @@ pub struct Checks {
     pub files: Vec<String>,
     /// A site comes after those that must run before it.
     pub sites: Vec<Site>,
-    /// The kernel's arguments, and then its variables.
+    /// The kernel's arguments come first.
     pub objects: Vec<Object>,
     /// Whether an offset from one buffer may lead into another.
     pub crosses_objects: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub file: u32,
     /// 0 if it is not known.
@@ -61,7 +61,10 @@ pub struct Site {
     pub is_atomic: bool,
     /// For an atomic access: whether it also orders others.
     pub is_ordered: bool,
-    pub tells_stored_bits: bool,
+    /// A bit for each byte of a loaded vector that nothing looks at.
+    pub unused_bytes: u128,
+    /// Whether a compiler may have made this one site from the ends of several paths.
+    pub may_be_merged: bool,
 }
 
 impl Site {
@@ -70,7 +73,7 @@ impl Site {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Action {
     Read,
     Write,
@@ -78,12 +81,18 @@ pub enum Action {
     /// Comes both before and after one.
     SubGroupBarrier,
     Fence,
+    /// The word `stored`, which has this origin, has been put at the address.
+    KeepOrigin,
+    /// The word `stored` has been read at the address. The result is its origin, or 0.
+    RecallOrigin,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Object {
     /// The launch knows its extent.
     Argument,
+    /// Whichever of the program's [`Variables`](crate::Variables) starts at the origin.
+    ProgramVariable,
     Variable {
         name: String,
         size: u64,

@@ -6,6 +6,7 @@
 #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
 
 constant int table[4] = {1, 2, 3, 4};
+global int first[4], second[4];
 typedef struct { int words[40]; } Block;
 
 KERNEL(past_the_end) {
@@ -36,6 +37,17 @@ KERNEL(a_whole_structure) {
 
 KERNEL(of_a_constant) {
     out[I] = table[L % 5]; // out-of-bounds read: at offset 16 of the variable table
+}
+
+KERNEL(of_the_program_s_variables) {
+    first[3 + one] = 1; // out-of-bounds write: at offset 16 of the variable first
+    second[-one] = 1; // out-of-bounds write: at offset -4 of the variable second
+    out[I] = (first + 4)[-one];
+}
+
+KERNEL(through_a_pointer_in_a_structure) {
+    struct { int own[2]; local int *row[2]; } kept = {{0}, {scratch, scratch + 1}};
+    kept.row[one][L] = 1; // out-of-bounds write: at offset 256 of argument 3 (scratch)
 }
 
 KERNEL(of_local_memory) {
@@ -98,6 +110,19 @@ KERNEL(counts_without_atomics) {
     if (L == 0) count = 0;
     WAIT;
     count++; // data race: of the variable count
+}
+
+KERNEL(counts_too_soon) {
+    if (L == 0) scratch[0] = 0;
+    atomic_inc(scratch); // data race: work-item (0) writes there
+}
+
+KERNEL(right_components_and_wide_flags) {
+    local int2 pairs[64];
+    local int4 flags;
+    pairs[L] = I, flags = one;
+    WAIT;
+    pairs[L].x = pairs[63 - L].y + flags.z;
 }
 
 KERNEL(right_bytes_and_flags) {

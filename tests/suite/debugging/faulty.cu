@@ -19,7 +19,7 @@ KERNEL(through_null) {
 }
 
 KERNEL(of_a_constant) {
-    out[I] = table[L % 5]; // out-of-bounds read: at offset 16 of the allocation
+    out[I] = table[L % 5]; // out-of-bounds read: at offset 16 of the variable table
 }
 
 KERNEL(of_shared_memory) {
@@ -33,6 +33,17 @@ KERNEL(of_local_memory) {
     int own[16];
     for (int at = 0; at < 16; at++) own[at] = fixed[at];
     out[I] = own[L % 17]; // out-of-bounds read: at offset 64 of a private variable
+}
+
+__device__ __noinline__ void fill(int *values, int count) {
+    for (int at = 0; at < count; at++)
+        values[at] = at; // out-of-bounds write: at offset 16 of a private variable
+}
+
+KERNEL(in_a_call) {
+    int own[4];
+    fill(own, 1000 * one);
+    out[I] = own[L % 4];
 }
 
 KERNEL(misaligned) {
@@ -79,4 +90,25 @@ KERNEL(right_in_warps) {
     tile[L] = I;
     __syncwarp();
     out[I] = tile[L ^ 1];
+}
+
+KERNEL(right_with_a_widened_load) {
+    __shared__ __align__(16) int tile[64];
+    tile[L] = I;
+    __syncthreads();
+    if (L == 0) out[I] = tile[0] + tile[1] + tile[2];
+    if (L == 3) tile[3] = 9;
+    __syncthreads();
+    out[I] += tile[L];
+}
+
+KERNEL(right_with_a_merged_return) {
+    __shared__ int tile[64];
+    if (I >= 100) {
+        out[I] = 0;
+        return;
+    }
+    tile[L] = I;
+    __syncthreads();
+    out[I] = tile[0];
 }

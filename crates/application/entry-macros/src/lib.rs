@@ -90,6 +90,10 @@ fn cuda_function(name: &Ident, function: &ItemFn) -> syn::Result<TokenStream> {
         match &*parameter.ty.to_token_stream().to_string().replace(' ', "") {
             "In<c_char>" => quote!(crate::edge::show_text(_shown, #name, #value)),
             ty if ty.starts_with("Out<") => quote!(crate::edge::show_output(_shown, #name, #value)),
+            "u64" if matches!(&**name, "address" | "from" | "to") => {
+                quote!(_shown.add(#name, format!("{:#x}", #value)))
+            }
+            "DefaultStream" => TokenStream::new(),
             _ => quote!(_shown.add_plain(#name, &#value)),
         }
     });

@@ -241,7 +241,8 @@ fn word_of(block: &[u8], argument: &Argument) -> Option<u64> {
 impl Kernel {
     #[cold]
     fn details(&self, extents: Vec<Option<Extent>>, is_cuda: bool) -> Box<Details> {
-        Box::new(Details { kernel: self.shared_description(), extents, is_cuda })
+        let variables = if check::is_on() { self.variable_extents() } else { Vec::new() };
+        Box::new(Details { kernel: self.shared_description(), extents, variables, is_cuda })
     }
 
     /// Launches a kernel that may reach any memory through any of its arguments, as one of PTX does.

@@ -31,7 +31,7 @@ struct State {
     extents: BTreeMap<u64, Extent>,
     quarantine: VecDeque<(Box<dyn Allocation>, usize)>,
     quarantined_bytes: usize,
-    reported: BTreeSet<String>,
+    reported: BTreeSet<(u64, String)>,
 }
 
 /// Memory that a kernel may be pointed at.
@@ -108,10 +108,20 @@ pub fn quarantine(allocation: Box<dyn Allocation>, size: usize) {
     drop(state);
 }
 
-/// Prints a fault, unless one with the same `heading` has been printed.
-pub fn report(heading: &str, details: &str) {
-    if !lock(&STATE).reported.insert(heading.to_owned()) {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// Leaves the exit status alone.
+    Warning,
+    Error,
+}
+
+/// Prints a fault, unless one with the same `heading` has been printed for the same `code`.
+pub fn report(severity: Severity, code: u64, heading: &str, details: &str) {
+    if !lock(&STATE).reported.insert((code, heading.to_owned())) {
         return;
+    }
+    if severity == Severity::Warning {
+        return tell(format_args!("heddle: warning: {heading}\n{}", details.trim_end()));
     }
     tell(format_args!("heddle: error: {heading}\n{}", details.trim_end()));
     if let Some(Ok(mut file)) =

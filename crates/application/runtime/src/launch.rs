@@ -50,6 +50,8 @@ pub struct Details {
     pub kernel: Arc<heddle_abi::Kernel>,
     /// For each argument, the memory that it leads to. Local memory counts from its own start.
     pub extents: Vec<Option<Extent>>,
+    /// The program's, in the order of their addresses.
+    pub variables: Vec<(String, Extent)>,
     pub is_cuda: bool,
 }
 

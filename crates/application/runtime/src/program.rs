@@ -6,6 +6,7 @@ use std::sync::Arc;
 use heddle_abi::{self as abi, Bytes, Failure, Header, Product, ProgramKind, Request};
 use heddle_compile_client::Client;
 
+use crate::check::Extent;
 use crate::{Binary, BuildError, Device, DeviceKernel, Memory, check, log, trace};
 
 #[derive(Clone)]
@@ -16,9 +17,11 @@ struct Built {
     log: String,
     kernels: Vec<Kernel>,
     variables: Option<Memory>,
-    /// The offset and size of each variable, by name.
-    places: BTreeMap<String, (usize, usize)>,
+    places: Places,
 }
+
+/// The offset and size of each variable, by name.
+type Places = Arc<BTreeMap<String, (usize, usize)>>;
 
 impl Program {
     /// Compiles OpenCL C to an object or an executable.
@@ -98,15 +101,21 @@ impl Program {
         if binary.kind != ProgramKind::Executable {
             descriptions.clear();
         }
+        let place = |it: abi::Variable| (it.name, (it.offset as usize, it.size as usize));
+        let places = Places::new(layout.list.into_iter().map(place).collect());
         let kernel = |description| {
             let (description, portable) = (Arc::new(description), binary.portable.clone());
             let source = KernelSource { description: Arc::clone(&description), portable };
             let (on_device, variables) = (device.kernel(source), variables.clone());
-            Kernel(Arc::new(Loaded { device, description, on_device, variables }))
+            Kernel(Arc::new(Loaded {
+                device,
+                description,
+                on_device,
+                variables,
+                places: places.clone(),
+            }))
         };
         let kernels = descriptions.into_iter().map(kernel).collect();
-        let place = |it: abi::Variable| (it.name, (it.offset as usize, it.size as usize));
-        let places = layout.list.into_iter().map(place).collect();
         Ok(Self(Arc::new(Built { binary, log, kernels, variables, places })))
     }
 
@@ -150,7 +159,7 @@ fn load_variables(
             let block = Memory::owning(block, layout.size as usize);
             for variable in layout.list.iter().filter(|_| check::is_on()) {
                 let start = block.address() + variable.offset;
-                check::add(check::Extent { start, size: variable.size, ..Default::default() });
+                check::add(Extent { start, size: variable.size, ..Default::default() });
                 block.on_destroy(move || check::mark_freed(start));
             }
             Ok(Some(block))
@@ -178,6 +187,7 @@ struct Loaded {
     description: Arc<abi::Kernel>,
     on_device: Box<dyn DeviceKernel>,
     variables: Option<Memory>,
+    places: Places,
 }
 
 impl Kernel {
@@ -218,6 +228,17 @@ impl Kernel {
 
     pub(crate) fn variables(&self) -> Option<&Memory> {
         self.0.variables.as_ref()
+    }
+
+    /// The names and extents of the program's variables, in the order of their addresses.
+    pub(crate) fn variable_extents(&self) -> Vec<(String, Extent)> {
+        let block = self.variables().map_or(0, Memory::address);
+        let mut list = Vec::from_iter(self.0.places.iter().map(|(name, &(offset, size))| {
+            let (start, size) = (block + offset as u64, size as u64);
+            (name.clone(), Extent { start, size, ..Extent::default() })
+        }));
+        list.sort_by_key(|(_, extent)| extent.start);
+        list
     }
 
     pub(crate) fn on_device(&self) -> &dyn DeviceKernel {

@@ -42,7 +42,7 @@ impl Options {
         }
         let trace = self.trace.as_deref().map(Trace::create).transpose()?;
         if let Some(trace) = &trace {
-            program.env("HEDDLE_TRACE_FILE", trace.path());
+            program.env("HEDDLE_TRACE_FILE", trace.records());
         }
 
         let mut code = match wait_for(program) {
@@ -65,8 +65,9 @@ impl Options {
 
 /// A terminal sends its own signals to the program too. Those that ask this process to end are passed on.
 fn wait_for(program: &mut Command) -> io::Result<ExitStatus> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let mut child = program.spawn()?;
+    // Only now, so that the program inherits a signal that `nohup` or a shell has ignored.
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let (id, listener) = (Pid::from_child(&child), signals.handle());
     thread::spawn(move || {
         for number in signals.forever().filter(|number| [SIGHUP, SIGTERM].contains(number)) {

@@ -4,6 +4,8 @@
 //! wait at the same one. CUDA also lets a thread end early. One that has ended is at fault only if it
 //! went past the barrier: it last ran later code, which those that waited then run as well.
 
+use heddle_abi::{Action, Site};
+
 use super::findings::{Fault, Step};
 
 #[derive(Clone, Copy, Default)]
@@ -39,16 +41,18 @@ impl Barriers {
     }
 
     #[inline]
-    pub(super) fn take(&mut self, step: Step, is_barrier: bool) -> Option<(Step, Fault)> {
+    pub(super) fn take(&mut self, step: Step, site: &Site) -> Option<(Step, Fault)> {
         let item = &mut self.items[step.rank as usize];
         item.last_site = Some(step.site);
-        if is_barrier {
+        if site.action == Action::Barrier {
             (item.is_waiting, item.last_barrier) = (true, Some(step.site));
             let first = *self.first.get_or_insert(step);
             return (first.site != step.site).then_some((first, Fault::OtherBarrier(step)));
         }
         let (barrier, passer) = self.suspect.take_if(|(_, passer)| passer.site == step.site)?;
-        Some((barrier, Fault::MissedBarrier(passer.rank)))
+        let fault =
+            if site.may_be_merged { Fault::MaybeMissedBarrier } else { Fault::MissedBarrier };
+        Some((barrier, fault(passer.rank)))
     }
 
     pub(super) fn end_round(&mut self) -> Option<(Step, Fault)> {

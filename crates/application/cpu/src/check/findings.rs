@@ -2,11 +2,14 @@
 
 use std::array;
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Mutex;
 
 use heddle_abi::{Action, ArgumentKind, Checks, Object};
+use heddle_runtime::check::Severity;
 use heddle_runtime::locks::lock;
 use heddle_runtime::{Details, Launch, check};
+use rustc_hash::FxBuildHasher;
 
 use super::objects::{Name, Target};
 
@@ -27,6 +30,8 @@ pub(super) enum Fault {
     },
     /// The work-item of this rank has ended without reaching the barrier.
     MissedBarrier(u32),
+    /// Likewise, unless it returned early and the compiler has merged its last steps with later code.
+    MaybeMissedBarrier(u32),
     OtherBarrier(Step),
 }
 
@@ -69,6 +74,7 @@ impl<'a> Findings<'a> {
         let writes = site.action == Action::Write;
         let title = match fault {
             Fault::MissedBarrier(_) | Fault::OtherBarrier(_) => "divergent barrier",
+            Fault::MaybeMissedBarrier(_) => "possibly divergent barrier",
             Fault::Access { problem, .. } => match problem {
                 Problem::OutOfBounds if writes => "out-of-bounds write",
                 Problem::OutOfBounds => "out-of-bounds read",
@@ -104,7 +110,11 @@ impl<'a> Findings<'a> {
             if finding.count > 1 {
                 lines.push(format!("{} times in this launch", finding.count));
             }
+            let is_sure = !matches!(finding.fault, Fault::MaybeMissedBarrier(_));
             check::report(
+                if is_sure { Severity::Error } else { Severity::Warning },
+                // Different programs often share a kernel's name, and all are called `<source>`.
+                FxBuildHasher.hash_one(&self.checks.sites),
                 &heading,
                 &lines.iter().flat_map(|line| ["    ", line, "\n"]).collect::<String>(),
             );
@@ -123,6 +133,12 @@ impl<'a> Findings<'a> {
         let waits = format!("{} waits here", who(step.rank));
         match fault {
             Fault::MissedBarrier(rank) => vec![waits, format!("{} never comes", who(rank))],
+            Fault::MaybeMissedBarrier(rank) => {
+                vec![
+                    waits,
+                    format!("{} never comes, which is right if it returns early", who(rank)),
+                ]
+            }
             Fault::OtherBarrier(other) => {
                 vec![waits, format!("{} waits at {}", who(other.rank), self.place(other))]
             }
@@ -183,12 +199,11 @@ impl<'a> Findings<'a> {
             }
             Name::Unknown => return format!("at {address:#x}"),
             Name::Allocation => format!("the allocation at {:#x}", extent.start),
+            Name::Variable(index) => variable(&self.details.variables[index].0),
             Name::Object(index) => match &self.checks.objects[index] {
                 Object::Private { .. } => "a private variable".into(),
-                // Clang puts the function's name before that of its variable.
-                Object::Variable { name, .. } => {
-                    format!("the variable {}", name.split_once('.').map_or(&**name, |it| it.1))
-                }
+                Object::ProgramVariable => "a variable".into(),
+                Object::Variable { name, .. } => variable(name),
                 Object::Argument => match &self.details.kernel.arguments[index] {
                     argument
                         if argument.kind == ArgumentKind::LocalPointer && self.details.is_cuda =>
@@ -205,6 +220,11 @@ impl<'a> Findings<'a> {
             bytes(extent.size)
         )
     }
+}
+
+/// Clang puts a function's name before that of its variable.
+fn variable(name: &str) -> String {
+    format!("the variable {}", name.split_once('.').map_or(name, |it| it.1))
 }
 
 fn bytes(count: u64) -> String {

@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
             self.end_round();
         }
         let site = &self.checks.sites[step.site as usize];
-        if let Some((step, fault)) = self.barriers.take(step, site.action == Action::Barrier) {
+        if let Some((step, fault)) = self.barriers.take(step, site) {
             self.report(step, fault);
         }
         match site.action {
@@ -118,14 +118,17 @@ impl<'a> Checker<'a> {
         size: u64,
         stored: u64,
     ) -> bool {
+        let is_cuda = self.findings.details.is_cuda;
+        // Compilers of PTX widen a load to a whole aligned vector.
+        let is_unused =
+            |byte: &u64| is_cuda && site.unused_bytes.unbounded_shr(*byte as u32) & 1 == 1;
+        let size = size - (0..size).rev().take_while(is_unused).count() as u64;
         let target = self.objects.find(origin, address, size);
         let Target { extent, name, is_local } = target;
         let problem = match () {
             () if extent.is_freed => Some(Problem::Freed),
             () if !extent.holds(address, size) => Some(Problem::OutOfBounds),
-            () if address & u64::from(site.required_align(self.findings.details.is_cuda) - 1)
-                != 0 =>
-            {
+            () if address & u64::from(site.required_align(is_cuda) - 1) != 0 => {
                 Some(Problem::Misaligned)
             }
             () if extent.is_read_only && site.action == Action::Write => Some(Problem::ReadOnly),
@@ -136,11 +139,14 @@ impl<'a> Checker<'a> {
             return false;
         }
         if is_local && name != Name::Unknown {
-            let start = ptr::with_exposed_provenance::<u8>(address as usize);
-            // SAFETY: the bytes are in bounds.
-            let present = unsafe { slice::from_raw_parts(start, size as usize) };
-            let changes_nothing =
-                || site.tells_stored_bits && stored.to_le_bytes().starts_with(present);
+            // SAFETY: the bytes at `address` are in bounds, and as many are told at `stored`.
+            let bytes_at = |start: u64| unsafe {
+                slice::from_raw_parts(
+                    ptr::with_exposed_provenance::<u8>(start as usize),
+                    size as usize,
+                )
+            };
+            let changes_nothing = || stored != 0 && bytes_at(stored) == bytes_at(address);
             if let Some(earlier) = self.races.access(step, site, address, size, changes_nothing) {
                 self.report(
                     step,
@@ -164,9 +170,16 @@ pub(crate) unsafe extern "C" fn check(
     // SAFETY: `watch` lends the checker to the running group.
     let checker = unsafe { &mut *ptr::with_exposed_provenance_mut::<Checker>(checker as usize) };
     let step = Step { site: (site_and_rank >> 32) as u32, rank: site_and_rank as u32 };
-    if checker.judge(step, origin, address, size, stored) {
-        return 0;
+    match checker.checks.sites[step.site as usize].action {
+        Action::KeepOrigin => checker.objects.keep_origin(address, stored, origin),
+        Action::RecallOrigin => {
+            return checker.objects.recall_origin(address, stored).map_or(0, |origin| origin.0);
+        }
+        _ if checker.judge(step, origin, address, size, stored) => {}
+        _ => {
+            checker.decoy.0.fill(0);
+            return checker.decoy.0.as_mut_ptr().expose_provenance() as u64;
+        }
     }
-    checker.decoy.0.fill(0);
-    checker.decoy.0.as_mut_ptr().expose_provenance() as u64
+    0
 }

@@ -3,6 +3,7 @@
 use heddle_abi::{ArgumentKind, Checks, Object, Origin, Span};
 use heddle_runtime::check::{self, Extent};
 use heddle_runtime::{Details, Launch};
+use rustc_hash::FxHashMap;
 
 use super::{Surroundings, heap};
 
@@ -13,6 +14,8 @@ const USER_ADDRESSES: [u64; 2] = [1 << 16, 1 << 47];
 pub(super) enum Name {
     /// By its index in [`Checks::objects`].
     Object(usize),
+    /// By its index in [`Details::variables`].
+    Variable(usize),
     Allocation,
     Unknown,
 }
@@ -35,7 +38,10 @@ pub(super) struct Objects<'a> {
     unlisted: Vec<Extent>,
     /// The list of allocations has a lock.
     last_found: Option<Target>,
+    /// The word at each address of the thread's memory that holds a pointer, and its origin.
+    kept: FxHashMap<u64, (u64, Origin)>,
     checks: &'a Checks,
+    variables: &'a [(String, Extent)],
 }
 
 fn extent(Span { start, size }: Span) -> Extent {
@@ -45,7 +51,7 @@ fn extent(Span { start, size }: Span) -> Extent {
 impl<'a> Objects<'a> {
     pub(super) fn new(
         checks: &'a Checks,
-        details: &Details,
+        details: &'a Details,
         launch: &Launch,
         around: Surroundings,
     ) -> Self {
@@ -53,6 +59,7 @@ impl<'a> Objects<'a> {
             let target = |extent, is_local| Target { extent, name: Name::Object(index), is_local };
             let sized = |size| Extent { size, ..Extent::default() };
             Some(match *object {
+                Object::ProgramVariable => return None,
                 Object::Private { size } => (target(sized(size), false), true),
                 Object::Variable { size, is_local, is_constant, .. } => {
                     (target(Extent { is_read_only: is_constant, ..sized(size) }, is_local), true)
@@ -87,7 +94,19 @@ impl<'a> Objects<'a> {
             let [start, end] = USER_ADDRESSES;
             unlisted.push(extent(Span { start, size: end - start }));
         }
-        Self { known, arguments, own, unlisted, last_found: None, checks }
+        let (kept, variables) = (FxHashMap::default(), &details.variables);
+        Self { known, arguments, own, unlisted, last_found: None, kept, checks, variables }
+    }
+
+    pub(super) fn keep_origin(&mut self, address: u64, word: u64, origin: Origin) {
+        if self.own[0].holds(address, 8) {
+            self.kept.insert(address, (word, origin));
+        }
+    }
+
+    /// Only stores of whole words are followed, so the origin counts only if the word is unchanged.
+    pub(super) fn recall_origin(&self, address: u64, word: u64) -> Option<Origin> {
+        self.kept.get(&address).filter(|kept| kept.0 == word).map(|kept| kept.1)
     }
 
     #[inline]
@@ -104,9 +123,21 @@ impl<'a> Objects<'a> {
                 target
             }
             // An argument that leads to no known object may still overlap one.
-            None if origin.object().is_some() => self.search(0, address, size),
+            None if origin.object().is_some() => {
+                self.variable(origin).unwrap_or_else(|| self.search(0, address, size))
+            }
             _ => self.search(origin.address(), address, size),
         }
+    }
+
+    fn variable(&self, origin: Origin) -> Option<Target> {
+        let Object::ProgramVariable = self.checks.objects[origin.object()?] else { return None };
+        let index = self.variables.binary_search_by_key(&origin.address(), |it| it.1.start).ok()?;
+        Some(Target {
+            extent: self.variables[index].1,
+            name: Name::Variable(index),
+            is_local: false,
+        })
     }
 
     /// A pointer that has been in memory may have left its object, so any other is given the benefit.

@@ -1,8 +1,9 @@
 //! Finds data races on local memory.
 //!
-//! Each cell of memory remembers its last write, and its last reads by two work-items. Two accesses
-//! of one round race if either writes, unless both are atomic, the second writes what the first did,
-//! or their work-items have synchronized in between: as a sub-group, or through an atomic.
+//! Each cell of memory remembers its last plain write, the last atomic one after that, and its last
+//! reads by two work-items. Two accesses of one round race if either writes, unless both are
+//! atomic, the second writes what the first did, or their work-items have synchronized in between:
+//! as a sub-group, or through an atomic.
 
 use heddle_abi::{Action, Checks, Site};
 
@@ -17,7 +18,8 @@ struct Touch {
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
-    write: Touch,
+    /// The atomic one comes first.
+    writes: [Touch; 2],
     reads: [Touch; 2],
 }
 
@@ -86,17 +88,22 @@ impl Races {
             self.cells.resize(last + 1, Cell::default());
         }
         let mut found = None;
-        for index in first..=last {
-            let Cell { write, reads } = self.cells[index];
-            if self.are_unordered(write, this) && !changes_nothing() {
-                found = found.or(Some(write.step));
-            }
+        let (shift, whole_cell) = (self.cell_shift, (1 << (1 << self.cell_shift)) - 1);
+        let is_used = |index: &usize| {
+            let offset = ((index - first) << shift) as u32;
+            site.unused_bytes.unbounded_shr(offset) & whole_cell != whole_cell
+        };
+        for index in (first..=last).filter(is_used) {
+            let Cell { writes, reads } = self.cells[index];
+            let unordered = writes.into_iter().find(|&write| self.are_unordered(write, this));
+            found = found.or(unordered.filter(|_| !changes_nothing()).map(|write| write.step));
             if site.action == Action::Write {
                 found = found.or(reads
                     .into_iter()
                     .find(|&read| self.are_unordered(read, this))
                     .map(|it| it.step));
-                self.cells[index].write = this;
+                self.cells[index].writes =
+                    if site.is_atomic { [this, writes[1]] } else { [Touch::default(), this] };
             } else {
                 let other = reads[usize::from(reads[0].step.rank == step.rank)];
                 self.cells[index].reads = [this, other];

@@ -132,6 +132,11 @@ impl FromC for Queues<'_> {
         // SAFETY: the caller passes a count and an array of handles.
         unsafe { Handles::from_c((count, list), name) }.map(Self)
     }
+
+    unsafe fn show((count, list): Self::C, name: &'static str, shown: &mut Shown) {
+        // SAFETY: the array, if there is one, has `count` entries.
+        unsafe { show_list(shown, name, list, count as usize) }
+    }
 }
 
 #[cl_entry(clEnqueueCommandBufferKHR)]

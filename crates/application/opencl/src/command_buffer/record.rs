@@ -38,6 +38,12 @@ impl FromC for Recorder<'_> {
         // SAFETY: the caller passes null or a handle.
         unsafe { Handle::<CommandBuffer>::context(buffer) }
     }
+
+    unsafe fn show((buffer, queue, properties): Self::C, _: &'static str, shown: &mut Shown) {
+        shown.add_plain("command_buffer", &buffer);
+        shown.add_plain("command_queue", &queue);
+        shown.add_plain("properties", &properties);
+    }
 }
 
 /// `num_sync_points_in_wait_list`, `sync_point_wait_list`, `sync_point` and `mutable_handle`.
@@ -58,6 +64,13 @@ impl FromC for SyncPoints<'_> {
             let wait_list = list.counted(count, CL_INVALID_SYNC_POINT_WAIT_LIST_KHR)?;
             Ok(Self { wait_list, sync_point: Out::new(point), mutable_handle: Out::new(handle) })
         }
+    }
+
+    unsafe fn show((count, list, point, handle): Self::C, _: &'static str, shown: &mut Shown) {
+        // SAFETY: the array, if there is one, has `count` entries.
+        unsafe { show_list(shown, "sync_point_wait_list", list, count as usize) };
+        shown.add_plain("sync_point", &point);
+        shown.add_plain("mutable_handle", &handle);
     }
 }
 

@@ -132,6 +132,10 @@ impl FromC for Pitches {
     unsafe fn from_c(raw: Self::C, _: &'static str) -> ClResult<Self> {
         Ok(raw.into())
     }
+
+    unsafe fn show((row, slice): Self::C, name: &'static str, shown: &mut Shown) {
+        shown.add(name, [row, slice]);
+    }
 }
 
 macro_rules! optional_structures {

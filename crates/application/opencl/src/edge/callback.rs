@@ -1,11 +1,13 @@
 //! Functions of the application, with the data that it wants back.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Debug;
 use std::ptr;
 
+use heddle_runtime::trace::plain;
 use opencl_sys::*;
 
-use super::{ClResult, FromC, refusal, require};
+use super::{ClResult, FromC, Shown, refusal, require};
 
 /// Hears that a program is built, or that an object is about to be destroyed.
 pub type OnObject = unsafe extern "C" fn(*mut c_void, *mut c_void);
@@ -54,7 +56,7 @@ impl Callback<OnError> {
     }
 }
 
-impl<F: Copy> FromC for Option<Callback<F>> {
+impl<F: Copy + Debug> FromC for Option<Callback<F>> {
     type C = (Option<F>, *mut c_void);
 
     unsafe fn from_c((function, user_data): Self::C, name: &'static str) -> ClResult<Self> {
@@ -65,26 +67,47 @@ impl<F: Copy> FromC for Option<Callback<F>> {
         );
         Ok(function.map(|function| Callback { function, user_data }))
     }
+
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown) {
+        show_callback(raw, name, shown);
+    }
 }
 
 /// A callback that may be null whatever its `user_data` is.
 pub struct Optional<T>(pub Option<T>);
 
-impl<F: Copy> FromC for Optional<Callback<F>> {
+impl<F: Copy + Debug> FromC for Optional<Callback<F>> {
     type C = (Option<F>, *mut c_void);
 
     unsafe fn from_c((function, user_data): Self::C, _: &'static str) -> ClResult<Self> {
         Ok(Self(function.map(|function| Callback { function, user_data })))
     }
+
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown) {
+        show_callback(raw, name, shown);
+    }
 }
 
-impl<F: Copy> FromC for Callback<F> {
+impl<F: Copy + Debug> FromC for Callback<F> {
     type C = (Option<F>, *mut c_void);
 
     unsafe fn from_c((function, user_data): Self::C, name: &'static str) -> ClResult<Self> {
         let function = function.ok_or_else(|| refusal!(CL_INVALID_VALUE, "{name} is null"))?;
         Ok(Self { function, user_data })
     }
+
+    unsafe fn show(raw: Self::C, name: &'static str, shown: &mut Shown) {
+        show_callback(raw, name, shown);
+    }
+}
+
+fn show_callback<F: Debug>(
+    (function, user_data): (Option<F>, *mut c_void),
+    name: &'static str,
+    shown: &mut Shown,
+) {
+    shown.add(name, function.map(|function| plain(&function)));
+    shown.add_plain("user_data", &user_data);
 }
 
 /// A handle that is only ever given back to the application. Its object may be gone.

@@ -107,6 +107,16 @@ impl<T> FromC for ListOut<'_, T> {
         let (entries, count) = unsafe { (Out::new(entries), Out::new(count)) };
         Ok(Self { capacity: capacity as usize, entries, count, name })
     }
+
+    unsafe fn show((capacity, entries, count): Self::C, name: &'static str, shown: &mut Shown) {
+        shown.add("num_entries", capacity);
+        shown.add_plain(name, &entries);
+        // SAFETY: a call that succeeds writes the count.
+        shown.add(
+            "num_ret",
+            (shown.has_succeeded && !count.is_null()).then(|| unsafe { count.read_unaligned() }),
+        );
+    }
 }
 
 /// A type that a query can return: it has no padding, and C knows its layout.

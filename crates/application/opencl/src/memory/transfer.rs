@@ -75,6 +75,11 @@ impl FromC for Pattern<'_> {
         // SAFETY: the pattern is null or has that size.
         Ok(Self(unsafe { List::new(start.cast(), name).first(size) }?))
     }
+
+    unsafe fn show((start, size): Self::C, name: &'static str, shown: &mut Shown) {
+        shown.add_plain(name, &start);
+        shown.add("pattern_size", size);
+    }
 }
 
 impl<'a> Pattern<'a> {

@@ -32,7 +32,7 @@ struct Allocation {
 
 #[derive(Clone)]
 enum Maker {
-    Svm,
+    Svm { is_read_only: bool },
     Usm(usm::Placement),
     Buffer,
 }
@@ -66,7 +66,7 @@ impl Allocations {
 }
 
 fn list(context: Handle<Context>, storage: &runtime::Memory, maker: Maker) {
-    runtime::check::watch(storage, false);
+    runtime::check::watch(storage, matches!(maker, Maker::Svm { is_read_only: true }));
     let allocation = Allocation { storage: storage.clone(), maker, _context: context.share() };
     lock(&context.allocations.0).insert(storage.address(), allocation);
 }

@@ -35,6 +35,11 @@ impl FromC for Pointers {
         let pointers = unsafe { List::new(list, name).counted(count, CL_INVALID_VALUE) }?;
         Ok(Self(pointers.iter().map(|pointer| pointer.expose_provenance() as u64).collect()))
     }
+
+    unsafe fn show((count, list): Self::C, name: &'static str, shown: &mut Shown) {
+        // SAFETY: the array, if there is one, has `count` entries.
+        unsafe { show_list(shown, name, list, count as usize) }
+    }
 }
 
 // These two calls have no error code, so `cl_entry` cannot write them.
@@ -59,7 +64,12 @@ pub unsafe extern "C" fn clSVMAlloc(
         // SAFETY: as above.
         let context = unsafe { Handle::from_c(context, "context") }?;
         check_flags(&context, flags)?;
-        allocate(context, Maker::Svm, size, alignment)
+        allocate(
+            context,
+            Maker::Svm { is_read_only: flags & CL_MEM_READ_ONLY != 0 },
+            size,
+            alignment,
+        )
     })
 }
 
@@ -95,7 +105,7 @@ fn check_flags(context: &Context, bits: cl_svm_mem_flags) -> ClResult<()> {
 }
 
 fn free(context: &Context, address: u64) -> bool {
-    context.allocations.remove(address, |maker| matches!(maker, Maker::Svm)).is_some()
+    context.allocations.remove(address, |maker| matches!(maker, Maker::Svm { .. })).is_some()
 }
 
 #[cl_entry(clEnqueueSVMFree)]

@@ -121,7 +121,7 @@ fn info(
 ) -> ClResult<()> {
     let found = context.allocations.inspect(ptr.number(), |it| match &it.maker {
         Maker::Usm(placement) => Some((placement.clone(), it.storage.address(), it.storage.size())),
-        Maker::Svm | Maker::Buffer => None,
+        Maker::Svm { .. } | Maker::Buffer => None,
     });
     let unknown = Placement { memory_type: CL_MEM_TYPE_UNKNOWN_INTEL, device: None, flags: 0 };
     let (placement, start, size) = found.flatten().unwrap_or((unknown, 0, 0));

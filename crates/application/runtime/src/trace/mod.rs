@@ -1,6 +1,6 @@
 //! Records for `heddle run --trace`, in the Trace Event format, and the text of `HEDDLE_LOG=calls`.
 //!
-//! `heddle run` opens and closes the file's array. Each record is appended at once in one write, so
+//! `heddle run` opens and closes the array. Each record is appended at once in one write, so
 //! any number of processes may share the file, and a crash loses nothing.
 
 mod calls;

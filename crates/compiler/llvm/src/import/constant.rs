@@ -68,7 +68,9 @@ impl<'m> Importer<'_, 'm> {
         let ty = types::simple(symbol.ty())?;
         if let Some(offset) = offset_in_block(self.symbols.unit, symbol) {
             let block = self.block_of_variables();
-            let address = self.b.ptr_offset(block, offset as i64);
+            // Checks know a variable by this sum, so it stays even for the first.
+            let offset = self.b.int(Type::I64, offset as i64);
+            let address = self.b.results(Op::PtrAdd, &[block, offset], &[self.b.ty(block)])[0];
             return Ok(self.b.cast(Cast::Space, address, ty));
         }
         Ok(match self.symbols.symbol(symbol)? {

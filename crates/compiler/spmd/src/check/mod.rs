@@ -1,16 +1,18 @@
 //! Has the host check each access and barrier before it happens; see [`heddle_abi::Check`].
 
 mod origins;
+mod unused;
 
 use std::mem::{offset_of, take};
 
-use heddle_abi::{Action, Checks, Launch, Object, Site};
+use heddle_abi::{Action, Checks, DECOY_BYTES, Launch, Object, Site};
 use heddle_ir::{
     Access, Binary, Builder, Cast, Cfg, Collective, Compare, Function, Inst, Module, Op, Ordering,
-    Query, Space, Type, Value,
+    Query, Slot, SlotData, Space, Type, Value,
 };
 
-use self::origins::Origins;
+use self::origins::{Origins, is_word};
+use self::unused::UnusedLanes;
 use crate::Job;
 use crate::frame::POINTER;
 
@@ -25,14 +27,15 @@ pub fn insert_checks(module: &mut Module, job: &Job) -> Checks {
     let mut checks = Checks {
         files: module.files.clone(),
         sites: Vec::new(),
-        objects: arguments.chain(variables).collect(),
+        objects: arguments.chain([Object::ProgramVariable]).chain(variables).collect(),
         crosses_objects: job.crosses_objects,
     };
     for (id, function) in &mut module.functions {
         if !function.is_declaration() {
             let first_objects = origins::FirstObjects {
                 parameter: (id == job.kernel).then_some(0),
-                global: job.description.arguments.len(),
+                program_variable: job.description.arguments.len(),
+                global: job.description.arguments.len() + 1,
                 slot: checks.objects.len(),
             };
             checks
@@ -50,32 +53,32 @@ fn check_function(
     sites: &mut Vec<Site>,
 ) {
     let order = Cfg::new(function).reverse_post_order().to_vec();
+    let unused = &UnusedLanes::of(function);
     let mut origins = Origins::new(function, &order, first_objects);
     let mut host = None;
     for &block in &order {
         let insts = take(&mut function[block].insts);
+        let is_loop = function[block].terminator.edges().any(|edge| edge.to == block);
+        let joins_values = block != order[0] && !is_loop && !function[block].params.is_empty();
         let b = &mut Builder::new(function, block);
         let host = *host.get_or_insert_with(|| Host::new(b));
         origins.enter(b);
-        for inst in insts {
-            b.location = b.function[inst].location;
-            Inserter { b, host, origins: &origins, sites }.check(inst);
-            b.function[block].insts.push(inst);
-            if b.function[inst].op == Op::Collective(Collective::Barrier) {
-                Inserter { b, host, origins: &origins, sites }.announce(Action::SubGroupBarrier);
-            }
-            origins.follow(b, inst);
-        }
+        let mut inserter = Inserter { b, host, origins: &mut origins, unused, joins_values, sites };
+        insts.into_iter().for_each(|inst| inserter.surround(inst));
         origins.leave(b);
     }
 }
 
-/// The compiler's own reads of the launch are not the program's.
-fn is_in_launch(function: &Function, pointer: Value) -> bool {
-    function.producer(pointer).is_some_and(|data| match data.op {
-        Op::PtrAdd | Op::Cast(Cast::IntToPtr) => is_in_launch(function, data.args[0]),
-        _ => data.op == Op::Query(Query::Launch, 0),
-    })
+/// Where `pointer` lies in the launch, if it does. The compiler's reads of that are not the program's.
+fn offset_in_launch(function: &Function, pointer: Value) -> Option<i64> {
+    let data = function.producer(pointer)?;
+    match data.op {
+        Op::PtrAdd => {
+            Some(offset_in_launch(function, data.args[0])? + function.as_signed(data.args[1])?)
+        }
+        Op::Cast(Cast::IntToPtr) => offset_in_launch(function, data.args[0]),
+        _ => (data.op == Op::Query(Query::Launch, 0)).then_some(0),
+    }
 }
 
 /// What every call of the host needs.
@@ -84,6 +87,8 @@ struct Host {
     check: Value,
     checker: Value,
     rank: Value,
+    /// Shows the host a value that is about to be stored.
+    sample: Slot,
 }
 
 impl Host {
@@ -102,31 +107,65 @@ impl Host {
             let scaled = b.binary(Binary::Mul, rank, size);
             b.binary(Binary::Add, scaled, id)
         });
-        Self { check, checker, rank }
+        let sample = b.function.slots.push(SlotData { size: DECOY_BYTES as u64, align: 1 });
+        Self { check, checker, rank, sample }
     }
 }
 
 struct Inserter<'a, 'f> {
     b: &'a mut Builder<'f>,
     host: Host,
-    origins: &'a Origins,
+    origins: &'a mut Origins,
+    unused: &'a UnusedLanes,
+    joins_values: bool,
     sites: &'a mut Vec<Site>,
 }
 
 impl Inserter<'_, '_> {
-    fn check(&mut self, inst: Inst) {
+    /// Appends `inst`, with what must come before and after it.
+    fn surround(&mut self, inst: Inst) {
+        self.check(inst);
+        self.b.function[self.b.block].insts.push(inst);
+        self.origins.follow(self.b, inst);
         let data = self.b.function[inst].clone();
         match data.op {
-            Op::Load(_) if is_in_launch(self.b.function, data.args[0]) => {}
+            Op::Collective(Collective::Barrier) => self.announce(Action::SubGroupBarrier),
+            Op::Store(_) => self.pass_origin(Action::KeepOrigin, data.args[0], data.args[1]),
+            Op::Load(_) => self.pass_origin(Action::RecallOrigin, data.args[0], data.results[0]),
+            _ => {}
+        }
+    }
+
+    /// A pointer that passes through private memory keeps its origin, which the host holds meanwhile.
+    fn pass_origin(&mut self, action: Action, pointer: Value, word: Value) {
+        let may_be_private =
+            matches!(self.b.ty(pointer).space(), Some(Space::Private | Space::Generic));
+        if !may_be_private || !is_word(self.b.ty(word)) {
+            return;
+        }
+        let origin = self.origins.of(self.b, word);
+        let [address, bits] = [pointer, word].map(|it| self.b.cast(Cast::PtrToInt, it, Type::I64));
+        let size = self.b.int(Type::I64, 8);
+        let answer = self.call(self.site(action), [origin, address, size, bits]);
+        if action == Action::RecallOrigin {
+            self.origins.recall(self.b, word, answer);
+        }
+    }
+
+    fn check(&mut self, inst: Inst) {
+        let data = self.b.function[inst].clone();
+        self.b.location = data.location;
+        match data.op {
+            Op::Load(_) if offset_in_launch(self.b.function, data.args[0]).is_some() => {}
             Op::Load(_) => self.check_value(inst, Action::Read, data.results[0]),
             Op::Store(_) | Op::Atomic(..) | Op::CompareExchange(_) => {
                 self.check_value(inst, Action::Write, data.args[1]);
             }
             Op::MemCopy(_) => {
-                self.check_block(inst, 1, Action::Read);
-                self.check_block(inst, 0, Action::Write);
+                self.check_block(inst, 1, Action::Read, None);
+                self.check_block(inst, 0, Action::Write, Some(data.args[1]));
             }
-            Op::MemSet(_) => self.check_block(inst, 0, Action::Write),
+            Op::MemSet(_) => self.check_block(inst, 0, Action::Write, None),
             Op::Barrier => self.announce(Action::Barrier),
             Op::Collective(Collective::Barrier) => self.announce(Action::SubGroupBarrier),
             Op::Fence(_) => self.announce(Action::Fence),
@@ -138,12 +177,13 @@ impl Inserter<'_, '_> {
     fn check_value(&mut self, inst: Inst, action: Action, value: Value) {
         let (ty, b) = (self.b.ty(value), &mut *self.b);
         let size = b.int(Type::I64, ty.bytes().into());
-        let is_told =
-            matches!(b.function[inst].op, Op::Store(_)) && matches!(ty.bits(), 8 | 16 | 32 | 64);
-        let stored = is_told.then(|| {
-            let cast = if ty.space().is_some() { Cast::PtrToInt } else { Cast::Bits };
-            let bits = b.cast(cast, value, Type::int(ty.bits()));
-            b.resize(Cast::ZExt, bits, Type::I64)
+        let data = &b.function[inst];
+        let may_be_local =
+            matches!(b.ty(data.args[0]).space(), Some(Space::Local | Space::Generic));
+        let stored = (matches!(data.op, Op::Store(_)) && may_be_local).then(|| {
+            let sample = b.value(Op::SlotAddress(self.host.sample), &[], POINTER);
+            b.store(sample, value, Access::aligned(1));
+            sample
         });
         let (decoy, is_good) = self.ask(inst, 0, action, size, stored);
         let (pointer, b) = (self.b.function[inst].args[0], &mut *self.b);
@@ -152,9 +192,9 @@ impl Inserter<'_, '_> {
     }
 
     /// A bad copy or fill gets no bytes.
-    fn check_block(&mut self, inst: Inst, operand: usize, action: Action) {
+    fn check_block(&mut self, inst: Inst, operand: usize, action: Action, stored: Option<Value>) {
         let size = self.b.function[inst].args[2];
-        let (_, is_good) = self.ask(inst, operand, action, size, None);
+        let (_, is_good) = self.ask(inst, operand, action, size, stored);
         let none = self.b.int(Type::I64, 0);
         self.b.function[inst].args[2] = self.b.select(is_good, size, none);
     }
@@ -181,12 +221,16 @@ impl Inserter<'_, '_> {
             align_in_ptx: whole.map_or(access.align, |size| size as u32),
             is_atomic: access.ordering.is_some(),
             is_ordered: access.ordering.is_some_and(|ordering| ordering != Ordering::Relaxed),
-            tells_stored_bits: stored.is_some(),
+            unused_bytes: self.unused.bytes_of(function, inst),
             ..self.site(action)
         };
         let origin = self.origins.of(self.b, pointer);
         let address = self.b.cast(Cast::PtrToInt, pointer, Type::I64);
-        let answer = self.call(site, [origin, address, size, stored.unwrap_or(size)]);
+        let stored = match stored {
+            Some(bytes) => self.b.cast(Cast::PtrToInt, bytes, Type::I64),
+            None => self.b.int(Type::I64, 0),
+        };
+        let answer = self.call(site, [origin, address, size, stored]);
         (answer, self.b.compare_with(Compare::Eq, answer, 0))
     }
 
@@ -205,12 +249,13 @@ impl Inserter<'_, '_> {
             align_in_ptx: 1,
             is_atomic: false,
             is_ordered: false,
-            tells_stored_bits: false,
+            unused_bytes: 0,
+            may_be_merged: self.joins_values,
         }
     }
 
     fn call(&mut self, site: Site, access: [Value; 4]) -> Value {
-        let Host { check, checker, rank } = self.host;
+        let Host { check, checker, rank, .. } = self.host;
         let site_and_rank = self.b.binary_with(Binary::Or, rank, (self.sites.len() as i64) << 32);
         self.sites.push(site);
         self.b.value(

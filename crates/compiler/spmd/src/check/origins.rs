@@ -1,17 +1,23 @@
 //! Computes, beside each pointer, the [`Origin`] that it was derived from.
 //!
 //! An access is judged by its origin, so one that overruns its object into another is still caught.
-//! A pointer that comes from memory or from a call is its own origin.
+//! A pointer that comes from shared memory or from a call is its own origin. An integer has the origin
+//! of the pointer that it was made from, or else 0.
 
-use heddle_abi::Origin;
-use heddle_ir::{Binary, Block, Builder, Cast, Function, Inst, Op, Type, Unary, Value};
+use std::mem::offset_of;
+
+use heddle_abi::{Launch, Origin};
+use heddle_ir::{Binary, Block, Builder, Cast, Compare, Function, Inst, Op, Type, Unary, Value};
 use rustc_hash::FxHashMap;
+
+use super::offset_in_launch;
 
 /// The numbers that the first of a function's parameters, globals and slots have as objects.
 #[derive(Clone, Copy)]
 pub struct FirstObjects {
     /// Only the kernel's are objects.
     pub parameter: Option<usize>,
+    pub program_variable: usize,
     pub global: usize,
     pub slot: usize,
 }
@@ -20,12 +26,17 @@ pub struct Origins {
     first: FirstObjects,
     /// For pointers, and for integers that are made from one.
     known: FxHashMap<Value, Value>,
-    /// The places of a block's pointers among its parameters. Their origins follow in that order.
+    /// The places of a block's words among its parameters. Their origins follow in that order.
     passed: FxHashMap<Block, Vec<usize>>,
 }
 
 fn is_pointer(ty: Type) -> bool {
     ty.space().is_some() && !ty.is_vector()
+}
+
+/// Whether it can hold an address.
+pub fn is_word(ty: Type) -> bool {
+    is_pointer(ty) || ty == Type::I64
 }
 
 impl Origins {
@@ -36,7 +47,7 @@ impl Origins {
         function.layout = blocks.to_vec();
         for &block in &blocks[1..] {
             for (place, param) in function[block].params.clone().into_iter().enumerate() {
-                if is_pointer(function.ty(param)) {
+                if is_word(function.ty(param)) {
                     this.known.insert(param, function.add_param(block, Type::I64));
                     this.passed.entry(block).or_default().push(place);
                 }
@@ -45,8 +56,13 @@ impl Origins {
         this
     }
 
-    pub fn of(&self, b: &mut Builder, pointer: Value) -> Value {
-        self.known.get(&pointer).copied().unwrap_or_else(|| origin(b, pointer, None))
+    pub fn of(&self, b: &mut Builder, word: Value) -> Value {
+        self.known.get(&word).copied().unwrap_or_else(|| own_origin(b, word))
+    }
+
+    /// Gives a loaded word the origin that it was stored with, unless `kept` is 0.
+    pub fn recall(&mut self, b: &mut Builder, word: Value, kept: Value) {
+        self.known.insert(word, or_own_origin(b, kept, word));
     }
 
     pub fn enter(&mut self, b: &mut Builder) {
@@ -66,18 +82,24 @@ impl Origins {
         let &[result] = &data.results[..] else { return };
         let known = |index: usize| self.known.get(&data.args[index]).copied();
         let origin = match data.op {
-            _ if b.ty(result) == Type::I64 => match data.op {
-                Op::Cast(Cast::PtrToInt) => Some(self.of(b, data.args[0])),
-                // The distance between two pointers has no origin.
-                Op::Binary(Binary::Sub) => known(0).filter(|_| known(1).is_none()),
-                Op::Binary(Binary::Add | Binary::And) => known(0).xor(known(1)),
-                _ => None,
-            },
-            _ if !is_pointer(b.ty(result)) => None,
-            Op::PtrAdd | Op::Cast(Cast::Space) | Op::Unary(Unary::Freeze) => {
+            _ if !is_word(b.ty(result)) => None,
+            Op::PtrAdd if is_block_of_variables(b.function, data.args[0]) => {
+                Some(origin(b, result, Some(self.first.program_variable)))
+            }
+            Op::PtrAdd | Op::Cast(Cast::Space | Cast::PtrToInt) | Op::Unary(Unary::Freeze) => {
                 Some(self.of(b, data.args[0]))
             }
-            Op::Cast(Cast::IntToPtr) => known(0),
+            Op::Cast(Cast::IntToPtr) => known(0).map(|known| or_own_origin(b, known, result)),
+            // The distance between two pointers has no origin, and neither has their sum.
+            Op::Binary(Binary::Sub) => known(0).map(|first| unless(b, first, known(1))),
+            Op::Binary(Binary::Add | Binary::And) => match (known(0), known(1)) {
+                (Some(first), Some(second)) => {
+                    let (first, second) =
+                        (unless(b, first, Some(second)), unless(b, second, Some(first)));
+                    Some(b.binary(Binary::Or, first, second))
+                }
+                (first, second) => first.or(second),
+            },
             Op::Select => {
                 let [then, otherwise] = [1, 2].map(|index| self.of(b, data.args[index]));
                 Some(b.select(data.args[0], then, otherwise))
@@ -103,6 +125,28 @@ impl Origins {
         }
         b.terminate(terminator);
     }
+}
+
+fn is_block_of_variables(function: &Function, pointer: Value) -> bool {
+    let load = function.producer(pointer).filter(|data| matches!(data.op, Op::Load(_)));
+    load.and_then(|load| offset_in_launch(function, load.args[0]))
+        == Some(offset_of!(Launch, variables) as i64)
+}
+
+/// `origin`, or 0 where there is an `other`.
+fn unless(b: &mut Builder, origin: Value, other: Option<Value>) -> Value {
+    let Some(other) = other else { return origin };
+    let (is_alone, none) = (b.compare_with(Compare::Eq, other, 0), b.int(Type::I64, 0));
+    b.select(is_alone, origin, none)
+}
+
+fn own_origin(b: &mut Builder, word: Value) -> Value {
+    if is_pointer(b.ty(word)) { origin(b, word, None) } else { b.int(Type::I64, 0) }
+}
+
+fn or_own_origin(b: &mut Builder, known: Value, word: Value) -> Value {
+    let (is_none, own) = (b.compare_with(Compare::Eq, known, 0), own_origin(b, word));
+    b.select(is_none, own, known)
 }
 
 fn origin(b: &mut Builder, pointer: Value, object: Option<usize>) -> Value {
