@@ -26,13 +26,19 @@ int main(void) {
         "float f = 300; o[i] = (i << 8 | (uchar)f) >> 8",
         "float f = INFINITY; o[i] = i + (f < 1000) * convert_int(f)",
         "int a = INT_MIN, b = -1; o[i] = i; x[a / b & 7] = 1",
+        "int2 a = INT_MIN, b = (int2)(-1, 2); o[i] = i; x[(a / b).x & 7] = 1",
+        "int a = INT_MIN, t = 0; for (int j = 0; j < 2; j++) t ^= (a + j) / (-1 - j); o[i] = i; x[t & 7] = 1",
         /* Each work-item sets one component, beside others that set the rest. */
         "((global long4 *)o)[i / 4][i % 4] = i",
         "global long4 *v = (global long4 *)o + i / 4; if (i % 4 == 0) v->zx = (long2)(i + 2, i);"
         "if (i % 2) *((global long *)v + i % 4) = i",
         "global long2 *v = (global long2 *)o + i / 2; v->x = i & ~1; if (i & 1) v->y = i",
+        /* Variables are as aligned as they ask. */
+        "local int l[64] __attribute__((aligned(1024))); int p[4] __attribute__((aligned(512)));"
+        "volatile ulong at[] = {(ulong)l, (ulong)p}; l[63 - i] = p[i % 4] = i; barrier(CLK_LOCAL_MEM_FENCE);"
+        "o[i] = ((local int *)(at[0] & -1024))[63 - i] + at[1] % 512",
     };
-    for (int row = 0; row < 7; row++) {
+    for (int row = 0; row < 10; row++) {
         run(give_their_ids[row]);
         for (int i = 0; i < ITEMS; i++) EQUAL(got[i], i);
     }

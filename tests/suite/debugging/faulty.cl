@@ -125,6 +125,13 @@ KERNEL(right_components_and_wide_flags) {
     pairs[L].x = pairs[63 - L].y + flags.z;
 }
 
+KERNEL(right_with_subscripts_and_integers) {
+    local int4 quads[16];
+    quads[L / 4][L % 4] = I;
+    ulong moved = (ulong)out - (ulong)fixed + (ulong)(fixed + I);
+    *(global int *)moved = quads[L / 4][L % 4];
+}
+
 KERNEL(right_bytes_and_flags) {
     local char bytes[64];
     local int flag;

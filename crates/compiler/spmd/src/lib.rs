@@ -16,6 +16,7 @@ mod interval;
 mod nested;
 mod obstacle;
 mod passes;
+mod realign;
 mod rewrite;
 mod serial;
 mod team;
@@ -80,11 +81,10 @@ pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
 }
 
 fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
-    if job.variant.lowering == Lowering::Serial {
-        return serial::lower(module, job);
-    }
-    if job.variant.lowering == Lowering::Checked {
-        let checks = Some(check::insert_checks(&mut module, job));
+    let is_checked = job.variant.lowering == Lowering::Checked;
+    let checks = is_checked.then(|| check::insert_checks(&mut module, job));
+    realign::realign_variables(&mut module);
+    if is_checked || job.variant.lowering == Lowering::Serial {
         return Ok(Lowered { checks, ..serial::lower(module, job)? });
     }
     let effects = Effects::of_module(&module);

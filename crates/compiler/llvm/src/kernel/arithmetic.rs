@@ -3,12 +3,18 @@
 //! Where OpenCL C leaves only a value open, LLVM would drop the code that uses it. And a result must
 //! not depend on whether an operand is a constant, as it is in some variants and not in others.
 
+use std::iter;
+
 use heddle_ir::Flags;
 
 use crate::Module;
-use crate::handle::{Builder, IntPredicate::*, Opcode::*, TypeKind, Unit, Value};
+use crate::handle::{Builder, IntPredicate::*, Opcode::*, Type, TypeKind, Unit, Value};
+
+/// Gives -1, which LLVM must not know while it optimizes.
+const MINUS_ONE: &str = "heddle.minus_one";
 
 /// LLVM would conclude from `a / b` that `b` is not zero, and drop the program's later test for that.
+/// It would also fold the least integer over -1 to poison.
 pub fn guard_divisors(module: &Module) {
     let unit = Unit::of(module);
     for instruction in unit.defined_functions().flat_map(Value::instructions) {
@@ -16,27 +22,33 @@ pub fn guard_divisors(module: &Module) {
         else {
             continue;
         };
-        let (dividend, mut divisor) = (instruction.operand(0), instruction.operand(1));
-        let (b, one) = (Builder::before(unit, instruction), divisor.ty().int(1));
-        let may_overflow = matches!(opcode, LLVMSDiv | LLVMSRem)
-            && !divisor.ty().is_vector()
-            && divisor.as_signed().is_none_or(|known| known == -1);
-        if may_overflow {
-            divisor = b.select(is_known_to_overflow(&b, dividend, divisor), one, divisor);
+        let (b, mut divisor) = (Builder::before(unit, instruction), instruction.operand(1));
+        let ty = divisor.ty();
+        if matches!(opcode, LLVMSDiv | LLVMSRem) && divisor.as_signed().is_none_or(|it| it == -1) {
+            let is_minus_one = b.compare(LLVMIntEQ, divisor, ty.int(-1));
+            divisor = b.select(is_minus_one, hidden_minus_one(&b, ty), divisor);
         }
         // Only zero is below one. The guard folds away for a divisor that cannot be zero.
-        instruction.set_operand(1, b.apply("umax", &[divisor, one]));
+        instruction.set_operand(1, b.apply("umax", &[divisor, ty.int(1)]));
     }
 }
 
-/// It folds to false unless the dividend becomes a constant, so it costs nothing at run time.
-fn is_known_to_overflow<'m>(b: &Builder<'m>, dividend: Value<'m>, divisor: Value<'m>) -> Value<'m> {
-    let ty = dividend.ty();
-    let least = b.binary(LLVMShl, ty.int(1), ty.int(ty.element_bits().map_or(0, i64::from) - 1));
-    let conditions =
-        [b.compare(LLVMIntEQ, dividend, least), b.compare(LLVMIntEQ, divisor, ty.int(-1))];
-    let both = |all, next| b.select(all, next, next.ty().zero());
-    conditions.into_iter().fold(b.apply("is.constant", &[dividend]), both)
+fn hidden_minus_one<'m>(b: &Builder<'m>, ty: Type<'m>) -> Value<'m> {
+    let source = b.unit.declare(MINUS_ONE, b.unit.int(64).function(&[]));
+    b.unit.make_pure(source);
+    b.unit.add_attribute(source, None, "speculatable", 0);
+    let bits = ty.element_bits().expect("it is an integer");
+    let scalar = b.resize(LLVMSExt, b.call_function(source, &[]), bits);
+    if !ty.is_vector() {
+        return scalar;
+    }
+    let first = b.insert(ty.poison(), scalar, b.unit.int(32).zero());
+    b.shuffle(first, first, iter::repeat_n(0, ty.lanes() as usize))
+}
+
+/// Comes after the passes for a work-item.
+pub fn reveal_divisors(module: &mut Module) {
+    module.replace_calls(MINUS_ONE, |_, call| Some(call.ty().int(-1)));
 }
 
 /// Makes a float that does not fit its integer give some value, in place of poison.

@@ -127,6 +127,7 @@ pub fn prepare_kernel<'c>(
         passes::optimize_work_item(&mut module)?;
     }
     aliasing::remove_scaffolding(&mut module);
+    arithmetic::reveal_divisors(&mut module);
 
     let small_objects = variant.small_buffers && (variant.small_reach || !follows_pointers);
     Ok(Prepared { module, description, flush_denormals, small_objects, crosses_objects })

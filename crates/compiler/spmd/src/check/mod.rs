@@ -41,7 +41,7 @@ pub fn insert_checks(module: &mut Module, job: &Job) -> Checks {
             checks
                 .objects
                 .extend(function.slots.values().map(|slot| Object::Private { size: slot.size }));
-            check_function(function, first_objects, &mut checks.sites);
+            check_function(function, first_objects, &mut checks);
         }
     }
     checks
@@ -50,11 +50,11 @@ pub fn insert_checks(module: &mut Module, job: &Job) -> Checks {
 fn check_function(
     function: &mut Function,
     first_objects: origins::FirstObjects,
-    sites: &mut Vec<Site>,
+    Checks { sites, crosses_objects, .. }: &mut Checks,
 ) {
     let order = Cfg::new(function).reverse_post_order().to_vec();
     let unused = &UnusedLanes::of(function);
-    let mut origins = Origins::new(function, &order, first_objects);
+    let mut origins = Origins::new(function, &order, first_objects, *crosses_objects);
     let mut host = None;
     for &block in &order {
         let insts = take(&mut function[block].insts);

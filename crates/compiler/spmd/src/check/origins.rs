@@ -12,6 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::offset_in_launch;
 
+const ADDRESS_MASK: i64 = (1 << Origin::ADDRESS_BITS) - 1;
+
 /// The numbers that the first of a function's parameters, globals and slots have as objects.
 #[derive(Clone, Copy)]
 pub struct FirstObjects {
@@ -24,6 +26,8 @@ pub struct FirstObjects {
 
 pub struct Origins {
     first: FirstObjects,
+    /// In PTX, integers are the only way to compute addresses. Elsewhere they may lead anywhere.
+    integers_keep_objects: bool,
     /// For pointers, and for integers that are made from one.
     known: FxHashMap<Value, Value>,
     /// The places of a block's words among its parameters. Their origins follow in that order.
@@ -41,8 +45,14 @@ pub fn is_word(ty: Type) -> bool {
 
 impl Origins {
     /// `blocks` starts with the entry.
-    pub fn new(function: &mut Function, blocks: &[Block], first: FirstObjects) -> Self {
-        let mut this = Self { first, known: FxHashMap::default(), passed: FxHashMap::default() };
+    pub fn new(
+        function: &mut Function,
+        blocks: &[Block],
+        first: FirstObjects,
+        integers_keep_objects: bool,
+    ) -> Self {
+        let (known, passed) = Default::default();
+        let mut this = Self { first, integers_keep_objects, known, passed };
         // Edges from the others would lack the new arguments.
         function.layout = blocks.to_vec();
         for &block in &blocks[1..] {
@@ -89,10 +99,18 @@ impl Origins {
             Op::PtrAdd | Op::Cast(Cast::Space | Cast::PtrToInt) | Op::Unary(Unary::Freeze) => {
                 Some(self.of(b, data.args[0]))
             }
-            Op::Cast(Cast::IntToPtr) => known(0).map(|known| or_own_origin(b, known, result)),
+            Op::Cast(Cast::IntToPtr) => known(0).map(|known| {
+                let kept = if self.integers_keep_objects { -1 } else { ADDRESS_MASK };
+                let known = b.binary_with(Binary::And, known, kept);
+                or_own_origin(b, known, result)
+            }),
+            // A mask either aligns an address, or takes its low bits.
+            Op::Binary(Binary::And) => {
+                known(0).filter(|_| b.function.as_signed(data.args[1]).is_some_and(|mask| mask < 0))
+            }
             // The distance between two pointers has no origin, and neither has their sum.
             Op::Binary(Binary::Sub) => known(0).map(|first| unless(b, first, known(1))),
-            Op::Binary(Binary::Add | Binary::And) => match (known(0), known(1)) {
+            Op::Binary(Binary::Add) => match (known(0), known(1)) {
                 (Some(first), Some(second)) => {
                     let (first, second) =
                         (unless(b, first, Some(second)), unless(b, second, Some(first)));
@@ -152,6 +170,6 @@ fn or_own_origin(b: &mut Builder, known: Value, word: Value) -> Value {
 fn origin(b: &mut Builder, pointer: Value, object: Option<usize>) -> Value {
     let tag = object.and_then(|object| u16::try_from(object + 1).ok()).unwrap_or(0);
     let address = b.cast(Cast::PtrToInt, pointer, Type::I64);
-    let address = b.binary_with(Binary::And, address, (1 << Origin::ADDRESS_BITS) - 1);
+    let address = b.binary_with(Binary::And, address, ADDRESS_MASK);
     b.binary_with(Binary::Or, address, i64::from(tag) << Origin::ADDRESS_BITS)
 }

@@ -22,8 +22,9 @@ impl UnusedLanes {
         for data in function.all_insts().into_iter().map(|inst| &function[inst]) {
             match &data.op {
                 Op::Extract => {
+                    // To miss a race on a lane that is not known is better than to make one up.
                     let lane = function.as_bits(data.args[1]);
-                    mark(data.args[0], lane.map_or(!0, |lane| bit(lane as u32)));
+                    mark(data.args[0], lane.map_or(0, |lane| bit(lane as u32)));
                 }
                 Op::Shuffle(picks) => {
                     let lanes = function.ty(data.args[0]).lanes();

@@ -65,6 +65,7 @@ pub fn generate_ptx(
     answer_questions(&mut module, &description, variant);
     inline::inline_into(&mut module, &entry, Freedom::Any)?;
     aliasing::remove_scaffolding(&mut module);
+    super::arithmetic::reveal_divisors(&mut module);
     entry::supply_launch(&mut module, &entry);
 
     let machine = Machine::for_gpu(capability)?;
