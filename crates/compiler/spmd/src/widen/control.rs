@@ -206,13 +206,28 @@ impl Widener<'_, '_> {
             let (next, exits) = this.under(lanes, |this| this.run_round(parts, variables));
             let exits = this.blend(lanes, &exits, kept);
             let again = this.vector(parts.again);
+            let (again, uniform) = this.split_condition(again);
             let staying = this.b.and_then(lanes, again);
-            (
-                this.b.reduce(Binary::Or, staying),
-                [&next[..], &exits, &[staying]].concat().into(),
-                exits,
-            )
+            let mut goes_on = this.b.reduce(Binary::Or, staying);
+            if let Some(uniform) = uniform {
+                goes_on = this.b.and_then(goes_on, uniform);
+            }
+            (goes_on, [&next[..], &exits, &[staying]].concat().into(), exits)
         })
+    }
+
+    /// Takes `mask && splat(uniform)` apart. The second ends a loop for all lanes, and needs no mask.
+    fn split_condition(&self, condition: Value) -> (Value, Option<Value>) {
+        let function = &*self.b.function;
+        let parts = |value| function.producer(value).map(|data| (&data.op, &data.args[..]));
+        if let Some((Op::Select, &[mask, then, otherwise])) = parts(condition)
+            && let Some((Op::Splat, &[uniform])) = parts(then)
+            && function.ty(mask).is_vector()
+            && function.as_bits(otherwise) == Some(0)
+        {
+            return (mask, Some(uniform));
+        }
+        (condition, None)
     }
 
     /// Runs a loop without masks for as long as all lanes are in it, and the rest of it with them.
