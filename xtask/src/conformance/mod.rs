@@ -136,9 +136,16 @@ impl Batch<'_> {
         let logs = std::path::absolute(logs.join(self.name))?;
         fs::create_dir_all(&logs)?;
         let next = AtomicUsize::new(0);
+        let outcome_of = |test| {
+            let attempt = || self.run_test(test, &logs, platform, options);
+            (1..self.suite.tries(test)).fold(attempt(), |last, _| match last {
+                Ok(Outcome::Fail) => attempt(),
+                settled => settled,
+            })
+        };
         let work = || -> Result<Vec<_>> {
             std::iter::from_fn(|| self.tests.get(next.fetch_add(1, Ordering::Relaxed)))
-                .map(|test| Ok((test.as_str(), self.run_test(test, &logs, platform, options)?)))
+                .map(|test| Ok((test.as_str(), outcome_of(test)?)))
                 .collect()
         };
         thread::scope(|scope| {

@@ -1,7 +1,6 @@
 //! The suites of `tests/conformance.toml`, whose opening comment explains the fields.
 
 use std::collections::BTreeMap;
-
 use std::path::Path;
 use std::process::Command;
 
@@ -27,6 +26,8 @@ pub struct Suite {
     skips: Reasons,
     #[serde(default)]
     failures: Reasons,
+    #[serde(default)]
+    racy: Reasons,
     #[serde(default)]
     not_run: Reasons,
     /// Only a suite that has this table runs on a GPU.
@@ -62,6 +63,10 @@ impl Suite {
         ensure!(!names.is_empty(), "{} lists no tests", program.display());
         names.retain(|name| !mentions(&self.not_run, name));
         Ok(names)
+    }
+
+    pub fn tries(&self, test: &str) -> usize {
+        if mentions(&self.racy, test) { 3 } else { 1 }
     }
 
     pub fn expectation(&self, test: &str) -> Outcome {
