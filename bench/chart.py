@@ -1,6 +1,7 @@
 """Draws docs/speed.svg from what a whole run of `cargo xtask bench kernels` saved."""
 
 import argparse
+import itertools
 import json
 import math
 from collections.abc import Iterator
@@ -12,45 +13,54 @@ RUN_TIMES = ": run (ms)"
 
 # A page's theme cannot reach into an image, so these colours have contrast on white and on black.
 INK, FASTER, SLOWER = "#767d86", "#2f81f7", "#d9640d"
-PANEL, LABELS, BARS, ROW, TOP = 300, 125, 130, 17, 68
+WIDTH, LEFT, RIGHT, TOP, BAND, RADIUS = 860, 190, 830, 44, 78, 3
+LOWEST, HIGHEST = 0.5, 200
 
 
 def text(x: float, y: float, content: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {attributes}>{content}</text>'
 
 
-def panel(title: str, ratios: dict[str, float], low: float, high: float) -> Iterator[str]:
-    """One bar a kernel, from the line where Heddle and the peer are level."""
+def place(ratio: float) -> float:
+    ratio = min(max(ratio, LOWEST), HIGHEST)
+    return LEFT + (RIGHT - LEFT) * math.log(ratio / LOWEST, HIGHEST / LOWEST)
 
-    def place(ratio: float) -> float:
-        return LABELS + BARS * math.log(ratio / low) / math.log(high / low)
 
-    heading = f"{title.replace('_', ' ')}: {geometric_mean(ratios.values()):.1f}× (geometric mean)"
-    yield text(8, TOP - 14, heading, 'font-weight="bold"')
-    for index, name in enumerate(sorted(ratios, key=ratios.__getitem__, reverse=True)):
-        ratio, y = ratios[name], TOP + index * ROW
-        left, right = sorted((place(1), place(ratio)))
-        colour = FASTER if ratio >= 1 else SLOWER
-        yield text(LABELS - 6, y + 11, name, 'text-anchor="end"')
-        yield f'<path d="M{left:.1f} {y + 1}H{right:.1f}v12H{left:.1f}z" fill="{colour}"/>'
-        yield text(right + 4, y + 11, f"{ratio:.{1 if ratio >= 1 else 2}f}×")
-    yield f'<path d="M{place(1):.1f} {TOP - 3}v{len(ratios) * ROW + 3}" stroke="{INK}"/>'
+def dots(ratios: dict[str, float], middle: float) -> Iterator[str]:
+    """One a kernel, each as near the middle line as it fits."""
+    taken: list[tuple[float, float]] = []
+    for name in sorted(ratios, key=ratios.__getitem__):
+        x, colour = place(ratios[name]), FASTER if ratios[name] >= 1 else SLOWER
+        heights = (middle + side * step for step in itertools.count() for side in (-1, 1))
+        y = next(y for y in heights if all(math.dist((x, y), it) > 2 * RADIUS for it in taken))
+        taken.append((x, y))
+        label = f"<title>{name}: {ratios[name]:.2f}×</title>"
+        yield f'<circle cx="{x:.1f}" cy="{y:.0f}" r="{RADIUS}" fill="{colour}">{label}</circle>'
+
+
+def band(title: str, ratios: dict[str, float], middle: float) -> Iterator[str]:
+    mean = geometric_mean(ratios.values())
+    yield text(8, middle - 3, f"{title.replace('_', ' ')}: {mean:.1f}×", 'font-weight="bold"')
+    yield text(8, middle + 13, f"geometric mean of {len(ratios)}")
+    yield f'<path d="M{place(mean):.1f} {middle - 26}v52" stroke="{INK}" stroke-width="2"/>'
+    yield from dots(ratios, middle)
 
 
 def chart(sets: dict[str, dict[str, float]]) -> Iterator[str]:
-    ratios = [ratio for kernels in sets.values() for ratio in kernels.values()]
-    width, height = max(len(sets), 2) * PANEL, TOP + max(map(len, sets.values())) * ROW + 8
-    title = "Kernel speed-up over the faster of PoCL and Intel's CPU runtime (log scale)"
+    bottom = TOP + len(sets) * BAND
+    title = "Each kernel's speed-up over the faster of PoCL and Intel's CPU runtime"
     yield (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" fill="{INK}">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 26}" '
+        f'viewBox="0 0 {WIDTH} {bottom + 26}" font-family="sans-serif" font-size="12" fill="{INK}">'
     )
     yield f"<title>{title}</title>"
     yield text(8, 22, title, 'font-size="15"')
+    for power in range(int(math.log2(LOWEST)), int(math.log2(HIGHEST)) + 1):
+        x, opacity = place(2**power), 0.2 if power else 1
+        yield f'<path d="M{x:.1f} {TOP}V{bottom}" stroke="{INK}" opacity="{opacity}"/>'
+        yield text(x, bottom + 16, f"{2**power}×", 'text-anchor="middle"')
     for index, (name, kernels) in enumerate(sets.items()):
-        yield f'<g transform="translate({index * PANEL})">'
-        yield from panel(name, kernels, min(*ratios, 1), max(*ratios, 2))
-        yield "</g>"
+        yield from band(name, kernels, TOP + (index + 0.5) * BAND)
     yield "</svg>"
 
 

@@ -7,7 +7,7 @@ from .launch import Launch, Sample
 from .platforms import Bench, Failure
 from .report import Figure, Row, Table
 
-ROUNDS = 3
+ROUNDS = 7
 
 T = TypeVar("T")
 
