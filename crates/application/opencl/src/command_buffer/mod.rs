@@ -134,8 +134,8 @@ impl FromC for Queues<'_> {
     }
 
     unsafe fn show((count, list): Self::C, name: &'static str, shown: &mut Shown) {
-        // SAFETY: the array, if there is one, has `count` entries.
-        unsafe { show_list(shown, name, list, count as usize) }
+        // SAFETY: as above.
+        unsafe { Handles::<Queue>::show((count, list), name, shown) }
     }
 }
 

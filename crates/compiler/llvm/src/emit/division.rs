@@ -60,7 +60,7 @@ impl<'m> Emitter<'_, '_, 'm> {
         let [most, real] =
             [divisor.ty().int(-1), divisor].map(|it| b.cast(LLVMUIToFP, it, unit.float(64)));
         let reciprocal = b.cast(LLVMFPToUI, b.binary(LLVMFDiv, most, real), divisor.ty());
-        let [reciprocal, divisor] = [reciprocal, divisor].map(|it| self.splat(it, ty.lanes()));
+        let [reciprocal, divisor] = [reciprocal, divisor].map(|it| self.b.splat(it, ty.lanes()));
         let [wide, reciprocal] = [a, reciprocal].map(|it| b.resize(LLVMZExt, it, 64));
         let product = b.binary(LLVMMul, wide, reciprocal);
         let estimate = b.resize(LLVMZExt, b.binary(LLVMLShr, product, product.ty().int(32)), 32);
@@ -69,7 +69,7 @@ impl<'m> Emitter<'_, '_, 'm> {
             return with_sign(b.apply("umin", &[rest, b.binary(LLVMSub, rest, divisor)]), sign);
         }
         let is_short = b.resize(LLVMZExt, b.compare(LLVMIntUGE, rest, divisor), 32);
-        let sign = b.binary(LLVMXor, sign, self.splat(divisor_sign, ty.lanes()));
+        let sign = b.binary(LLVMXor, sign, self.b.splat(divisor_sign, ty.lanes()));
         with_sign(b.binary(LLVMAdd, estimate, is_short), sign)
     }
 

@@ -214,7 +214,7 @@ impl<'s, 'a, 'm> Emitter<'s, 'a, 'm> {
                 self.b.select(condition, a, b).with_flags(inst.flags)
             }
             Op::PtrAdd => self.pointer_add(inst),
-            Op::Splat => self.splat(self.value(inst.args[0]), self.ty(inst.results[0]).lanes()),
+            Op::Splat => self.b.splat(self.value(inst.args[0]), self.ty(inst.results[0]).lanes()),
             Op::Build => self.build(self.values(&inst.args)),
             Op::Extract | Op::Insert => self.lane_access(inst),
             Op::Shuffle(ref picks) => self.shuffle(picks, inst),

@@ -16,12 +16,6 @@ impl<'m> Emitter<'_, '_, 'm> {
         if vector.ty().is_vector() { self.b.extract(vector, self.lane_index(lane)) } else { vector }
     }
 
-    pub(super) fn splat(&self, scalar: Value<'m>, lanes: u32) -> Value<'m> {
-        let empty = scalar.ty().with_lanes(lanes).poison();
-        let first = self.b.insert(empty, scalar, self.lane_index(0));
-        self.b.shuffle(first, empty, (0..lanes).map(|_| 0))
-    }
-
     pub(super) fn build(&self, lanes: Vec<Value<'m>>) -> Value<'m> {
         match lanes[..] {
             [only] => only,

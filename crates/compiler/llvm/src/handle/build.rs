@@ -170,6 +170,12 @@ impl<'m> Builder<'m> {
         Value::new(ffi!(LLVMBuildShuffleVector(self.raw, a.raw(), b.raw(), picks.raw(), UNNAMED)))
     }
 
+    pub fn splat(&self, scalar: Value<'m>, lanes: u32) -> Value<'m> {
+        let empty = scalar.ty().with_lanes(lanes).poison();
+        let first = self.insert(empty, scalar, self.unit.int(32).zero());
+        self.shuffle(first, empty, (0..lanes).map(|_| 0))
+    }
+
     pub fn member(&self, structure: Value<'m>, index: u32) -> Value<'m> {
         assert!(u64::from(index) < structure.ty().member_count());
         Value::new(ffi!(LLVMBuildExtractValue(self.raw, structure.raw(), index, UNNAMED)))

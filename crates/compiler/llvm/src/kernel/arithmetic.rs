@@ -3,8 +3,6 @@
 //! Where OpenCL C leaves only a value open, LLVM would drop the code that uses it. And a result must
 //! not depend on whether an operand is a constant, as it is in some variants and not in others.
 
-use std::iter;
-
 use heddle_ir::Flags;
 
 use crate::Module;
@@ -39,11 +37,7 @@ fn hidden_minus_one<'m>(b: &Builder<'m>, ty: Type<'m>) -> Value<'m> {
     b.unit.add_attribute(source, None, "speculatable", 0);
     let bits = ty.element_bits().expect("it is an integer");
     let scalar = b.resize(LLVMSExt, b.call_function(source, &[]), bits);
-    if !ty.is_vector() {
-        return scalar;
-    }
-    let first = b.insert(ty.poison(), scalar, b.unit.int(32).zero());
-    b.shuffle(first, first, iter::repeat_n(0, ty.lanes() as usize))
+    if ty.is_vector() { b.splat(scalar, ty.lanes()) } else { scalar }
 }
 
 /// Comes after the passes for a work-item.
