@@ -68,6 +68,14 @@ fn each_fault_in_cuda_c_is_reported_at_its_line() {
 }
 
 #[test]
+fn divergent_barriers_are_reported_in_a_cuda_debug_build() {
+    let printed = check("cuda-python", "run_cuda.py", &["faulty.cu", "-G"]).stderr;
+    let barriers = reports(&printed).into_iter().filter(|it| it.1 == "divergent barrier");
+    let kernels = barriers.filter_map(|it| it.2.lines().next()?.rsplit(' ').next());
+    assert_eq!(Vec::from_iter(kernels), ["some_wait", "some_skip_a_loop"], "{printed}");
+}
+
+#[test]
 fn ptx_without_line_information_is_reported_at_its_own_lines() {
     let finished = check("cuda-python", "run_cuda.py", &["faulty.cu"]);
     let (ptx, reports) = (Vec::from_iter(finished.stdout.lines()), reports(&finished.stderr));

@@ -65,6 +65,8 @@ pub struct Site {
     pub unused_bytes: u128,
     /// Whether a compiler may have made this one site from the ends of several paths.
     pub may_be_merged: bool,
+    /// How many loops lie around it. Sites are numbered with all of a loop before what follows it.
+    pub loop_depth: u32,
 }
 
 impl Site {

@@ -71,6 +71,12 @@ KERNEL(some_wait) {
     out[I] = 1;
 }
 
+KERNEL(some_skip_a_loop) {
+    for (int round = 0; round < L; round++)
+        __syncthreads(); // divergent barrier: thread (0, 0, 0) of block (0, 0, 0) never comes
+    out[I] = 1;
+}
+
 KERNEL(reads_too_soon) {
     __shared__ int tile[64];
     tile[L] = I;
@@ -111,4 +117,15 @@ KERNEL(right_with_a_merged_return) {
     tile[L] = I;
     __syncthreads();
     out[I] = tile[0];
+}
+
+KERNEL(right_with_a_return_from_a_loop) {
+#pragma unroll 1
+    for (int round = 0;; round += one) {
+        if (round == L) {
+            out[I] = round;
+            return;
+        }
+        __syncthreads();
+    }
 }

@@ -241,7 +241,7 @@ fn word_of(block: &[u8], argument: &Argument) -> Option<u64> {
 impl Kernel {
     #[cold]
     fn details(&self, extents: Vec<Option<Extent>>, is_cuda: bool) -> Box<Details> {
-        let variables = if check::is_on() { self.variable_extents() } else { Vec::new() };
+        let variables = self.variable_extents();
         Box::new(Details { kernel: self.shared_description(), extents, variables, is_cuda })
     }
 

@@ -51,7 +51,7 @@ pub struct Details {
     /// For each argument, the memory that it leads to. Local memory counts from its own start.
     pub extents: Vec<Option<Extent>>,
     /// The program's, in the order of their addresses.
-    pub variables: Vec<(String, Extent)>,
+    pub variables: Arc<[(String, Extent)]>,
     pub is_cuda: bool,
 }
 

@@ -17,11 +17,9 @@ struct Built {
     log: String,
     kernels: Vec<Kernel>,
     variables: Option<Memory>,
-    places: Places,
+    /// The offset and size of each variable, by name.
+    places: BTreeMap<String, (usize, usize)>,
 }
-
-/// The offset and size of each variable, by name.
-type Places = Arc<BTreeMap<String, (usize, usize)>>;
 
 impl Program {
     /// Compiles OpenCL C to an object or an executable.
@@ -102,7 +100,8 @@ impl Program {
             descriptions.clear();
         }
         let place = |it: abi::Variable| (it.name, (it.offset as usize, it.size as usize));
-        let places = Places::new(layout.list.into_iter().map(place).collect());
+        let extents = extents_to_check(&layout, variables.as_ref());
+        let places = layout.list.into_iter().map(place).collect();
         let kernel = |description| {
             let (description, portable) = (Arc::new(description), binary.portable.clone());
             let source = KernelSource { description: Arc::clone(&description), portable };
@@ -112,7 +111,7 @@ impl Program {
                 description,
                 on_device,
                 variables,
-                places: places.clone(),
+                extents: extents.clone(),
             }))
         };
         let kernels = descriptions.into_iter().map(kernel).collect();
@@ -171,6 +170,17 @@ fn load_variables(
     }
 }
 
+/// The names and extents of the variables in the order of their addresses, if checks are on.
+fn extents_to_check(layout: &abi::Variables, block: Option<&Memory>) -> Arc<[(String, Extent)]> {
+    let Some(block) = block.filter(|_| check::is_on()) else { return Arc::default() };
+    let mut list = Vec::from_iter(layout.list.iter().map(|variable| {
+        let (start, size) = (block.address() + variable.offset, variable.size);
+        (variable.name.clone(), Extent { start, size, ..Extent::default() })
+    }));
+    list.sort_by_key(|(_, extent)| extent.start);
+    list.into()
+}
+
 impl Binary {
     fn of(program: &abi::Program, options: &[String]) -> Self {
         let portable = program.portable.as_slice().into();
@@ -187,7 +197,7 @@ struct Loaded {
     description: Arc<abi::Kernel>,
     on_device: Box<dyn DeviceKernel>,
     variables: Option<Memory>,
-    places: Places,
+    extents: Arc<[(String, Extent)]>,
 }
 
 impl Kernel {
@@ -230,15 +240,8 @@ impl Kernel {
         self.0.variables.as_ref()
     }
 
-    /// The names and extents of the program's variables, in the order of their addresses.
-    pub(crate) fn variable_extents(&self) -> Vec<(String, Extent)> {
-        let block = self.variables().map_or(0, Memory::address);
-        let mut list = Vec::from_iter(self.0.places.iter().map(|(name, &(offset, size))| {
-            let (start, size) = (block + offset as u64, size as u64);
-            (name.clone(), Extent { start, size, ..Extent::default() })
-        }));
-        list.sort_by_key(|(_, extent)| extent.start);
-        list
+    pub(crate) fn variable_extents(&self) -> Arc<[(String, Extent)]> {
+        self.0.extents.clone()
     }
 
     pub(crate) fn on_device(&self) -> &dyn DeviceKernel {

@@ -51,6 +51,14 @@ impl Loops {
         std::iter::successors(self.innermost[block], |&header| self.parent[header])
     }
 
+    /// Sorts blocks in reverse post-order, but with all of a loop before what follows it.
+    pub fn place(&self, cfg: &Cfg, block: Block) -> Vec<Option<u32>> {
+        let mut place = Vec::from_iter(self.around(block).map(|header| cfg.rank(header)));
+        place.reverse();
+        place.push(cfg.rank(block));
+        place
+    }
+
     pub fn contains(&self, header: Block, block: Block) -> bool {
         self.around(block).any(|around| around == header)
     }

@@ -15,18 +15,28 @@ struct Item {
     last_barrier: Option<u32>,
 }
 
-pub(super) struct Barriers {
+/// A thread that has ended, and that went past a barrier if another comes to its last site.
+#[derive(Clone, Copy)]
+struct Suspect {
+    last_site: u32,
+    /// The first to wait at the barrier.
+    waiter: Step,
+    fault: Fault,
+}
+
+pub(super) struct Barriers<'a> {
+    sites: &'a [Site],
     items: Vec<Item>,
     may_end_early: bool,
     /// The first to wait in this round.
     first: Option<Step>,
-    /// The first to wait at a barrier, and the last step of one that may have gone past it.
-    suspect: Option<(Step, Step)>,
+    suspect: Option<Suspect>,
 }
 
-impl Barriers {
-    pub(super) fn new(items: usize, may_end_early: bool) -> Self {
-        Self { items: vec![Item::default(); items], may_end_early, first: None, suspect: None }
+impl<'a> Barriers<'a> {
+    pub(super) fn new(sites: &'a [Site], items: usize, may_end_early: bool) -> Self {
+        let items = vec![Item::default(); items];
+        Self { sites, items, may_end_early, first: None, suspect: None }
     }
 
     pub(super) fn start_group(&mut self) {
@@ -49,28 +59,35 @@ impl Barriers {
             let first = *self.first.get_or_insert(step);
             return (first.site != step.site).then_some((first, Fault::OtherBarrier(step)));
         }
-        let (barrier, passer) = self.suspect.take_if(|(_, passer)| passer.site == step.site)?;
-        let fault =
-            if site.may_be_merged { Fault::MaybeMissedBarrier } else { Fault::MissedBarrier };
-        Some((barrier, fault(passer.rank)))
+        let suspect = self.suspect.take_if(|suspect| suspect.last_site == step.site)?;
+        Some((suspect.waiter, suspect.fault))
     }
 
     pub(super) fn end_round(&mut self) -> Option<(Step, Fault)> {
         let first = self.first.take()?;
         let mut absent = (0..).zip(&self.items).filter(|(_, item)| !item.is_waiting);
         let missing = if self.may_end_early {
-            let went_on = |(rank, item): (u32, &Item)| {
-                let site = item
-                    .last_site
-                    .filter(|&site| site > first.site && item.last_barrier != Some(first.site))?;
-                Some((first, Step { site, rank }))
-            };
-            self.suspect = absent.find_map(went_on);
+            self.suspect = absent.find_map(|(rank, item)| self.suspect(first, rank, item));
             None
         } else {
             absent.next().map(|(rank, _)| (first, Fault::MissedBarrier(rank)))
         };
         self.items.iter_mut().for_each(|item| item.is_waiting = false);
         missing
+    }
+
+    fn suspect(&self, waiter: Step, rank: u32, item: &Item) -> Option<Suspect> {
+        let last_site = item.last_site.filter(|&site| site > waiter.site)?;
+        let [last, barrier] = [last_site, waiter.site].map(|site| &self.sites[site as usize]);
+        let has_waited = item.last_barrier == Some(waiter.site);
+        let has_left_loop = last.loop_depth < barrier.loop_depth;
+        // In PTX, what a thread does before it returns from within a loop lies after that loop.
+        let stands_before = last.file == barrier.file && last.line < barrier.line;
+        let fault = if last.may_be_merged || (has_left_loop && (has_waited || stands_before)) {
+            Fault::MaybeMissedBarrier(rank)
+        } else {
+            Fault::MissedBarrier(rank)
+        };
+        (has_left_loop || !has_waited).then_some(Suspect { last_site, waiter, fault })
     }
 }

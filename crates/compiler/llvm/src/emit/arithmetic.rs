@@ -1,12 +1,12 @@
 //! Operations that work lane by lane.
 
-use heddle_abi::Target;
 use heddle_ir::{Binary, Cast, Compare, Flags, InstData, Ternary, Unary};
 
 use super::Form;
 use super::conversion;
 use super::function::Emitter;
 use crate::handle::{FloatPredicate, FloatPredicate::*, IntPredicate::*, Opcode::*, Value};
+use crate::machine;
 
 /// Indexed by four bits: equal, greater, less and unordered, from the lowest.
 #[rustfmt::skip]
@@ -97,15 +97,15 @@ impl<'m> Emitter<'_, '_, 'm> {
     }
 
     pub(super) fn ternary(&self, op: Ternary, inst: &InstData) -> Value<'m> {
-        let args @ [a, b, c] = self.args(inst);
-        let can_fuse = self.form.reaches(Target::Avx2) && a.ty().element_bits() != Some(16);
+        let args = self.args(inst);
         let name = match op {
-            Ternary::MulAdd if self.form == Form::Portable => "fmuladd",
-            Ternary::MulAdd if !can_fuse => {
-                let product = self.b.binary(LLVMFMul, a, b).with_flags(inst.flags);
-                return self.b.binary(LLVMFAdd, product, c).with_flags(inst.flags);
-            }
-            Ternary::Fma | Ternary::MulAdd => "fma",
+            Ternary::MulAdd => match self.form {
+                Form::Native(target) => {
+                    return self.b.multiply_add(args, inst.flags, machine::has_fma(target));
+                }
+                Form::Portable => "fmuladd",
+            },
+            Ternary::Fma => "fma",
             Ternary::FunnelLeft => "fshl",
             Ternary::FunnelRight => "fshr",
         };

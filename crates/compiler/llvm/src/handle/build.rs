@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use heddle_ir::Flags;
 use llvm_sys::LLVMOpcode::*;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -249,5 +250,14 @@ impl<'m> Builder<'m> {
     /// Calls an intrinsic that is overloaded on the type of its first argument alone.
     pub fn apply(&self, name: &str, args: &[Value<'m>]) -> Value<'m> {
         self.intrinsic(name, &[args[0].ty()], args)
+    }
+
+    /// `a * b + c`, rounded once where the machine can do that, which it cannot for `half`.
+    pub fn multiply_add(&self, args: [Value<'m>; 3], flags: Flags, has_fma: bool) -> Value<'m> {
+        let [a, b, c] = args;
+        if has_fma && a.ty().element_bits() != Some(16) {
+            return self.apply("fma", &args).with_flags(flags);
+        }
+        self.binary(LLVMFAdd, self.binary(LLVMFMul, a, b).with_flags(flags), c).with_flags(flags)
     }
 }

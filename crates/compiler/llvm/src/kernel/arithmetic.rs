@@ -78,13 +78,11 @@ pub fn settle_contractions(module: &mut Module, has_fma: bool) {
     for name in Vec::from_iter(names.filter(|name| name.starts_with("llvm.fmuladd."))) {
         module.replace_calls(&name, |unit, call| {
             let (b, flags) = (Builder::before(unit, call), call.flags());
-            let args @ [x, y, z] = [0, 1, 2].map(|index| call.operand(index));
-            let sum = match () {
-                () if flags & Flags::FAST_MATH != Flags::NONE => b.apply("fmuladd", &args),
-                () if has_fma && x.ty().element_bits() != Some(16) => b.apply("fma", &args),
-                () => b.binary(LLVMFAdd, b.binary(LLVMFMul, x, y), z),
-            };
-            Some(sum.with_flags(flags))
+            let args = [0, 1, 2].map(|index| call.operand(index));
+            Some(match flags & Flags::FAST_MATH {
+                Flags::NONE => b.multiply_add(args, flags, has_fma),
+                _ => b.apply("fmuladd", &args).with_flags(flags),
+            })
         });
     }
 }

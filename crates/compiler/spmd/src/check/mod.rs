@@ -7,8 +7,8 @@ use std::mem::{offset_of, take};
 
 use heddle_abi::{Action, Checks, DECOY_BYTES, Launch, Object, Site};
 use heddle_ir::{
-    Access, Binary, Builder, Cast, Cfg, Collective, Compare, Function, Inst, Module, Op, Ordering,
-    Query, Slot, SlotData, Space, Type, Value,
+    Access, Binary, Builder, Cast, Cfg, Collective, Compare, Function, Inst, Loops, Module, Op,
+    Ordering, Query, Slot, SlotData, Space, Type, Value,
 };
 
 use self::origins::{Origins, is_word};
@@ -52,7 +52,11 @@ fn check_function(
     first_objects: origins::FirstObjects,
     Checks { sites, crosses_objects, .. }: &mut Checks,
 ) {
-    let order = Cfg::new(function).reverse_post_order().to_vec();
+    let cfg = Cfg::new(function);
+    let (mut order, loops) = (cfg.reverse_post_order().to_vec(), Loops::new(&cfg));
+    if let Some(loops) = &loops {
+        order.sort_by_cached_key(|&block| loops.place(&cfg, block));
+    }
     let unused = &UnusedLanes::of(function);
     let mut origins = Origins::new(function, &order, first_objects, *crosses_objects);
     let mut host = None;
@@ -60,10 +64,12 @@ fn check_function(
         let insts = take(&mut function[block].insts);
         let is_loop = function[block].terminator.edges().any(|edge| edge.to == block);
         let joins_values = block != order[0] && !is_loop && !function[block].params.is_empty();
+        let loop_depth = loops.as_ref().map_or(0, |loops| loops.around(block).count() as u32);
         let b = &mut Builder::new(function, block);
         let host = *host.get_or_insert_with(|| Host::new(b));
         origins.enter(b);
-        let mut inserter = Inserter { b, host, origins: &mut origins, unused, joins_values, sites };
+        let mut inserter =
+            Inserter { b, host, origins: &mut origins, unused, joins_values, loop_depth, sites };
         insts.into_iter().for_each(|inst| inserter.surround(inst));
         origins.leave(b);
     }
@@ -118,6 +124,7 @@ struct Inserter<'a, 'f> {
     origins: &'a mut Origins,
     unused: &'a UnusedLanes,
     joins_values: bool,
+    loop_depth: u32,
     sites: &'a mut Vec<Site>,
 }
 
@@ -251,6 +258,7 @@ impl Inserter<'_, '_> {
             is_ordered: false,
             unused_bytes: 0,
             may_be_merged: self.joins_values,
+            loop_depth: self.loop_depth,
         }
     }
 

@@ -51,16 +51,17 @@ pub fn split_at_pauses(function: &mut Function) -> Vec<Block> {
     // The pause of a loop's back edges comes after all its blocks.
     let mut order = Vec::new();
     for &block in cfg.reverse_post_order() {
-        let place =
-            |block| -> Vec<_> { around(block).iter().rev().map(|&it| cfg.rank(it)).collect() };
-        order.push(([place(block), vec![cfg.rank(block)]].concat(), block, None));
+        let mut place =
+            loops.as_ref().map_or(vec![cfg.rank(block)], |loops| loops.place(&cfg, block));
+        order.push((place.clone(), block, None));
         let retreats = |&&from: &&Block| cfg.rank(from) >= cfg.rank(block);
         let latches: Vec<_> = cfg.predecessors(block).iter().filter(retreats).copied().collect();
         if !latches.is_empty()
             && let Some(reason) = reasons[&around(block)[0]]
         {
             let join = join_edges(function, &latches, block);
-            order.push(([place(block), vec![Some(u32::MAX)]].concat(), join, Some(reason)));
+            *place.last_mut().expect("it ends in the block's own rank") = Some(u32::MAX);
+            order.push((place, join, Some(reason)));
         }
     }
     order.sort();
