@@ -52,7 +52,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
     };
     let (effects, scratch) = (&Effects::default(), &mut Scratch::new(f.params()[0]));
     let dependence = &Dependence::new(f, body, effects, OneSided::Private);
-    let width = if pass == "table" { 16 } else { 4 };
+    let width = if matches!(pass, "table" | "crowding") { 16 } else { 4 };
     let shapes = &Shapes::new(f, body, dependence, (0, width));
     match pass {
         "simplify" => {}
@@ -106,7 +106,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
                 b.store(b.function.params()[0], bound, Access::aligned(4));
             }
         }
-        "widen" | "escape" | "table" => {
+        "widen" | "escape" | "table" | "crowding" => {
             let setting = Setting {
                 axis: 0,
                 width,

@@ -188,6 +188,12 @@ impl Generator {
         }
     }
 
+    /// Puts neighbouring ids 1024 elements apart, and so in one set of the cache.
+    pub(super) fn transpose(&mut self, id: &Index) -> Index {
+        let (row, column) = (id.derive(&id.expr & 15, 15), id.derive(&id.expr >> 4, id.max >> 4));
+        row.times(&self.number(1024)).plus(&column)
+    }
+
     /// Maps the ids below `count` to different indices.
     pub(super) fn permute(&mut self, id: &Index, count: &Index) -> Index {
         let last = count.max - 1;

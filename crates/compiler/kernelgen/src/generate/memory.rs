@@ -238,6 +238,7 @@ impl Generator {
         let id = match (self.random.u8(..8), &self.ids.grouped) {
             (0, _) => flatten(global.axes.iter()).0,
             (1 | 2, Some((items, groups))) => groups.id.times(&items.count).plus(&items.id),
+            (3, _) if global.id.max < 256 => self.transpose(&global.id),
             _ => self.permute(&global.id, &global.count),
         };
         let is_packed = ty.lanes == 3;

@@ -32,6 +32,9 @@ pub const NEAR_BYTES: u64 = 512;
 /// Up to this stride, in elements, loading whole registers and shuffling beats a load for each lane.
 pub const MAX_SHUFFLED_STRIDE: i64 = 4;
 pub const CACHE_LINE: u32 = 64;
+/// Lines this far apart share a set of the first-level cache, which holds this many.
+pub const CACHE_WAY_BYTES: i64 = 4096;
+pub const CACHE_WAYS: u32 = 8;
 /// How many groups ahead memory is prefetched, and for how many accesses of a section.
 pub const GROUPS_AHEAD: i64 = 2;
 pub const MAX_PREFETCHES: usize = 6;

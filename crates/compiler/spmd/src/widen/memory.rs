@@ -321,11 +321,14 @@ impl Widener<'_, '_> {
             let items: Vec<_> = lanes.map(load).collect();
             return self.items_to_vectors(&items, transfer.ty);
         }
-        for (lane, item) in (0..).zip(self.vectors_to_items(transfer.values, transfer.ty)) {
-            let address = self.lane_address(addresses, lane);
-            self.b.store(address, item, access);
-        }
-        Values::new()
+        self.at_suitable_pace(addresses, |this, pace| {
+            for (lane, item) in (0..).zip(this.vectors_to_items(transfer.values, transfer.ty)) {
+                let address = this.lane_address(addresses, lane);
+                this.b.store(address, item, access);
+                this.keep_pace(pace);
+            }
+            Values::new()
+        })
     }
 
     /// The compact form, which suits paths that seldom run.

@@ -8,6 +8,7 @@
 
 mod collective;
 mod control;
+mod crowding;
 mod escape;
 mod guess;
 mod lanes;
