@@ -65,8 +65,15 @@ pub struct Site {
     pub unused_bytes: u128,
     /// Whether a compiler may have made this one site from the ends of several paths.
     pub may_be_merged: bool,
-    /// How many loops lie around it. Sites are numbered with all of a loop before what follows it.
-    pub loop_depth: u32,
+    pub innermost_loop: Option<SiteLoop>,
+}
+
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct SiteLoop {
+    /// The first site after the loop. All of a loop is numbered before what follows it.
+    pub end: u32,
+    /// Whether this loop, or one around it, can be left for more than one place.
+    pub has_several_exits: bool,
 }
 
 impl Site {

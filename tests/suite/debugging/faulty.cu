@@ -129,3 +129,18 @@ KERNEL(right_with_a_return_from_a_loop) {
         __syncthreads();
     }
 }
+
+__device__ void wait() { __syncthreads(); }
+
+KERNEL(right_with_a_return_from_nested_loops) {
+#pragma unroll 1
+    for (int row = 0; row < 3 * one; row++)
+#pragma unroll 1
+        for (int column = 0; column < 3 * one; column++) {
+            if (L / 8 == row * 3 + column) {
+                out[I] = column;
+                return;
+            }
+            wait();
+        }
+}

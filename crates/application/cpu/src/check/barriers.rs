@@ -30,18 +30,19 @@ pub(super) struct Barriers<'a> {
     may_end_early: bool,
     /// The first to wait in this round.
     first: Option<Step>,
-    suspect: Option<Suspect>,
+    /// At most one for each last site.
+    suspects: Vec<Suspect>,
 }
 
 impl<'a> Barriers<'a> {
     pub(super) fn new(sites: &'a [Site], items: usize, may_end_early: bool) -> Self {
         let items = vec![Item::default(); items];
-        Self { sites, items, may_end_early, first: None, suspect: None }
+        Self { sites, items, may_end_early, first: None, suspects: Vec::new() }
     }
 
     pub(super) fn start_group(&mut self) {
         self.items.fill(Item::default());
-        self.suspect = None;
+        self.suspects.clear();
     }
 
     /// If one that waited takes a step, the round is over.
@@ -59,7 +60,8 @@ impl<'a> Barriers<'a> {
             let first = *self.first.get_or_insert(step);
             return (first.site != step.site).then_some((first, Fault::OtherBarrier(step)));
         }
-        let suspect = self.suspect.take_if(|suspect| suspect.last_site == step.site)?;
+        let index = self.suspects.iter().position(|it| it.last_site == step.site)?;
+        let suspect = self.suspects.swap_remove(index);
         Some((suspect.waiter, suspect.fault))
     }
 
@@ -67,7 +69,11 @@ impl<'a> Barriers<'a> {
         let first = self.first.take()?;
         let mut absent = (0..).zip(&self.items).filter(|(_, item)| !item.is_waiting);
         let missing = if self.may_end_early {
-            self.suspect = absent.find_map(|(rank, item)| self.suspect(first, rank, item));
+            for (rank, item) in absent {
+                if !self.suspects.iter().any(|it| Some(it.last_site) == item.last_site) {
+                    self.suspects.extend(self.suspect(first, rank, item));
+                }
+            }
             None
         } else {
             absent.next().map(|(rank, _)| (first, Fault::MissedBarrier(rank)))
@@ -80,14 +86,16 @@ impl<'a> Barriers<'a> {
         let last_site = item.last_site.filter(|&site| site > waiter.site)?;
         let [last, barrier] = [last_site, waiter.site].map(|site| &self.sites[site as usize]);
         let has_waited = item.last_barrier == Some(waiter.site);
-        let has_left_loop = last.loop_depth < barrier.loop_depth;
+        let left_loop = barrier.innermost_loop.filter(|it| last_site >= it.end);
         // In PTX, what a thread does before it returns from within a loop lies after that loop.
         let stands_before = last.file == barrier.file && last.line < barrier.line;
-        let fault = if last.may_be_merged || (has_left_loop && (has_waited || stands_before)) {
+        let may_return =
+            left_loop.is_some_and(|it| it.has_several_exits || has_waited || stands_before);
+        let fault = if last.may_be_merged || may_return {
             Fault::MaybeMissedBarrier(rank)
         } else {
             Fault::MissedBarrier(rank)
         };
-        (has_left_loop || !has_waited).then_some(Suspect { last_site, waiter, fault })
+        (left_loop.is_some() || !has_waited).then_some(Suspect { last_site, waiter, fault })
     }
 }

@@ -1,5 +1,6 @@
 //! Has the host check each access and barrier before it happens; see [`heddle_abi::Check`].
 
+mod loops;
 mod origins;
 mod unused;
 
@@ -11,6 +12,7 @@ use heddle_ir::{
     Ordering, Query, Slot, SlotData, Space, Type, Value,
 };
 
+use self::loops::describe_loops;
 use self::origins::{Origins, is_word};
 use self::unused::UnusedLanes;
 use crate::Job;
@@ -59,19 +61,22 @@ fn check_function(
     }
     let unused = &UnusedLanes::of(function);
     let mut origins = Origins::new(function, &order, first_objects, *crosses_objects);
-    let mut host = None;
+    let (mut host, mut blocks) = (None, Vec::new());
     for &block in &order {
         let insts = take(&mut function[block].insts);
         let is_loop = function[block].terminator.edges().any(|edge| edge.to == block);
         let joins_values = block != order[0] && !is_loop && !function[block].params.is_empty();
-        let loop_depth = loops.as_ref().map_or(0, |loops| loops.around(block).count() as u32);
+        let first_site = sites.len();
         let b = &mut Builder::new(function, block);
         let host = *host.get_or_insert_with(|| Host::new(b));
         origins.enter(b);
-        let mut inserter =
-            Inserter { b, host, origins: &mut origins, unused, joins_values, loop_depth, sites };
+        let mut inserter = Inserter { b, host, origins: &mut origins, unused, joins_values, sites };
         insts.into_iter().for_each(|inst| inserter.surround(inst));
         origins.leave(b);
+        blocks.push((block, first_site..sites.len()));
+    }
+    if let Some(loops) = &loops {
+        describe_loops(function, loops, &blocks, sites);
     }
 }
 
@@ -124,7 +129,6 @@ struct Inserter<'a, 'f> {
     origins: &'a mut Origins,
     unused: &'a UnusedLanes,
     joins_values: bool,
-    loop_depth: u32,
     sites: &'a mut Vec<Site>,
 }
 
@@ -258,7 +262,7 @@ impl Inserter<'_, '_> {
             is_ordered: false,
             unused_bytes: 0,
             may_be_merged: self.joins_values,
-            loop_depth: self.loop_depth,
+            innermost_loop: None,
         }
     }
 
