@@ -72,7 +72,8 @@ fn divergent_barriers_are_reported_in_a_cuda_debug_build() {
     let printed = check("cuda-python", "run_cuda.py", &["faulty.cu", "-G"]).stderr;
     let barriers = reports(&printed).into_iter().filter(|it| it.1 == "divergent barrier");
     let kernels = barriers.filter_map(|it| it.2.lines().next()?.rsplit(' ').next());
-    assert_eq!(Vec::from_iter(kernels), ["some_wait", "some_skip_a_loop"], "{printed}");
+    let expected = ["some_wait", "some_skip_a_loop", "some_skip_an_unrolled_loop"];
+    assert_eq!(Vec::from_iter(kernels), expected, "{printed}");
 }
 
 #[test]

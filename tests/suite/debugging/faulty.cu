@@ -72,8 +72,16 @@ KERNEL(some_wait) {
 }
 
 KERNEL(some_skip_a_loop) {
+#pragma unroll 1
     for (int round = 0; round < L; round++)
         __syncthreads(); // divergent barrier: thread (0, 0, 0) of block (0, 0, 0) never comes
+    out[I] = 1;
+}
+
+KERNEL(some_skip_an_unrolled_loop) {
+#pragma unroll 4
+    for (int round = 0; round < L; round++)
+        __syncthreads(); // divergent barrier: waits at another barrier of this line
     out[I] = 1;
 }
 

@@ -139,6 +139,10 @@ impl<'a> Findings<'a> {
                     format!("{} never comes, which is right if it returns early", who(rank)),
                 ]
             }
+            Fault::OtherBarrier(other) if self.place(other) == self.place(step) => {
+                let place = "another barrier of this line, such as a copy in an unrolled loop";
+                vec![waits, format!("{} waits at {place}", who(other.rank))]
+            }
             Fault::OtherBarrier(other) => {
                 vec![waits, format!("{} waits at {}", who(other.rank), self.place(other))]
             }
