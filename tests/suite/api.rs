@@ -89,6 +89,11 @@ fn a_value_that_is_left_open_is_the_same_at_every_width_and_harms_no_other() {
 }
 
 #[test]
+fn an_index_that_wraps_round_a_row_stays_in_it() {
+    run(CProgram::compile("api/rings.c").command().env("HEDDLE_WIDTH", "1"));
+}
+
+#[test]
 fn a_short_table_may_end_with_its_page() {
     run(CProgram::compile("api/tables.c").command().env("HEDDLE_WIDTH", "32"));
 }

@@ -121,6 +121,9 @@ pub(crate) fn optimize_work_item(module: &mut Module) -> Result<(), Error> {
 /// For code that runs one work-item at a time: turns the flags of nested control flow back into
 /// jumps, and runs independent rounds of a loop side by side.
 pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(), Error> {
+    unsafe extern "C" {
+        fn heddle_keep_wrapping_loops_scalar(module: LLVMModuleRef);
+    }
     let passes = [
         // This comes before `simplifycfg`, which would make a loop's next round wait for its exit test.
         "sroa",
@@ -135,6 +138,12 @@ pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(
         "loop(indvars)",
         "gvn",
         COMBINE,
+        "loop-simplify",
+    ];
+    machine.run_passes(module, &format!("function({})", passes.join(",")))?;
+    // SAFETY: the module is live, and only gains metadata.
+    unsafe { heddle_keep_wrapping_loops_scalar(module.raw()) };
+    let passes = [
         "loop-vectorize",
         "slp-vectorizer",
         COMBINE,

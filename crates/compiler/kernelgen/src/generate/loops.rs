@@ -66,6 +66,7 @@ impl Generator {
             3..5 => self.pointer_loop(),
             5..7 => self.product_loop(),
             7 if self.scope.depth < 2 && self.chance(40) => self.block_product_loop(),
+            8 => self.ring_loop(),
             _ => self.counted_loop(Self::statements),
         }
     }
@@ -195,6 +196,19 @@ impl Generator {
         if self.chance(40) {
             self.accumulate(Expr::from(pointer).load());
         }
+    }
+
+    /// Sums a work-item's row of an input, from some element on and round to the one before.
+    fn ring_loop(&mut self) {
+        let ty = self.scalar_type();
+        let length = self.pick(&[8, 64]);
+        let (input, length) = (self.input(ty), self.literal(length));
+        let [row, first] = [(); 2].map(|()| self.index(Shape::Varying, 1));
+        self.count_to(&length, |this, i| {
+            let column = i.derive(i.plus(&first).expr & (length.max - 1), length.max - 1);
+            let loaded = this.read_input(input, row.times(&length).plus(&column));
+            this.accumulate(loaded);
+        });
     }
 
     /// A loop with more sums than there are registers, of which some may feed others.
