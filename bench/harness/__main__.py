@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import checking, cuda, kernels, overheads, programs, report, scaling, spirv
+from . import checking, cuda, kernels, overheads, programs, report, scaling, spirv, widths
 from .platforms import Bench, Platform
 
 SUITES = {
@@ -19,6 +19,7 @@ SUITES = {
     "cuda": cuda.run,
     "spirv": spirv.run,
     "check": checking.run,
+    "widths": widths.run,
 }
 
 

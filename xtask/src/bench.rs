@@ -18,7 +18,7 @@ const PROGRAMS: &[&str] = &["clpeak", "darktable", "hashcat", "libclblast1", "li
 #[derive(clap::Args)]
 pub struct Options {
     /// The suites to run; all by default
-    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda", "spirv", "check"])]
+    #[arg(value_name = "SUITE", value_parser = ["kernels", "overheads", "scaling", "programs", "cuda", "spirv", "check", "widths"])]
     suites: Vec<String>,
     /// Run only the benchmarks whose names match, such as `classic/`, `nbody` or `hashcat_md5`
     #[arg(long, value_name = "REGEX")]
