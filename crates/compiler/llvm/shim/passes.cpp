@@ -4,7 +4,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -13,7 +13,7 @@ using namespace llvm;
 
 // See `Unrolling` in src/passes.rs.
 struct HeddleUnrolling {
-  unsigned plain, over_private_array, around_barrier, largest_array_bytes;
+  unsigned plain, over_own_row, over_private_array, around_barrier, largest_array_bytes;
 };
 
 namespace {
@@ -63,6 +63,23 @@ bool walksPrivateArray(const Loop &loop, Instruction &instruction, ScalarEvoluti
          !loop.isLoopInvariant(instruction.getOperand(instruction.getNumOperands() - 1));
 }
 
+// Whether `instruction` walks a row of the work-item's own, and the same one in each round of the
+// loop around `loop`.
+bool rereadsOwnRow(const Loop &loop, Instruction &instruction, ScalarEvolution &evolution) {
+  auto *load = dyn_cast<LoadInst>(&instruction);
+  if (!load || !loop.getParentLoop() || load->getPointerAddressSpace() != Global)
+    return false;
+  auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load->getPointerOperand()));
+  auto isId = [](const SCEV *part) {
+    auto *unknown = dyn_cast<SCEVUnknown>(part);
+    auto *call = unknown ? dyn_cast<CallBase>(unknown->getValue()) : nullptr;
+    return call && call->getCalledOperand()->getName() == "__heddle_global_id";
+  };
+  return walk && walk->getLoop() == &loop &&
+         evolution.isLoopInvariant(walk->getStart(), loop.getParentLoop()) &&
+         SCEVExprContains(walk->getStart(), isId);
+}
+
 struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
   HeddleUnrolling unrolling;
 
@@ -75,15 +92,17 @@ struct WorkItemCosts final : TargetTransformInfoImplCRTPBase<WorkItemCosts> {
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution,
                                TTI::UnrollingPreferences &wanted,
                                OptimizationRemarkEmitter *) const override {
-    bool array = false, barrier = false;
+    bool array = false, barrier = false, row = false;
     for (BasicBlock *block : loop->blocks())
       for (Instruction &instruction : *block) {
         auto *call = dyn_cast<CallBase>(&instruction);
         barrier |= call && call->getCalledOperand()->getName() == "__heddle_barrier";
         array |= walksPrivateArray(*loop, instruction, evolution, unrolling.largest_array_bytes);
+        row |= rereadsOwnRow(*loop, instruction, evolution);
       }
     wanted.Threshold = array     ? unrolling.over_private_array
                        : barrier ? unrolling.around_barrier
+                       : row     ? unrolling.over_own_row
                                  : unrolling.plain;
   }
 };

@@ -34,6 +34,8 @@ pub(crate) const SETTINGS: &[&CStr] = &[
 #[repr(C)]
 struct Unrolling {
     plain: u32,
+    /// Unrolling such a loop lets the row's loads leave the loop around it.
+    over_own_row: u32,
     /// Unrolling such a loop lets the array live in registers.
     over_private_array: u32,
     /// Each copy of a barrier makes one more region to vectorize.
@@ -42,8 +44,13 @@ struct Unrolling {
     largest_array_bytes: u32,
 }
 
-const UNROLLING: Unrolling =
-    Unrolling { plain: 200, over_private_array: 6000, around_barrier: 0, largest_array_bytes: 768 };
+const UNROLLING: Unrolling = Unrolling {
+    plain: 200,
+    over_own_row: 800,
+    over_private_array: 6000,
+    around_barrier: 0,
+    largest_array_bytes: 768,
+};
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 

@@ -53,6 +53,25 @@ fn buffers_are_told_apart_only_when_disjoint() {
 }
 
 #[test]
+fn a_row_that_each_round_rereads_is_loaded_before_the_loop() {
+    let loads_before_the_loop = |row: &str| {
+        let source = format!(
+            "kernel void k(global float *o, global const float *a, global const float *b) {{
+                for (int c = 0; c < 1000; c++) {{
+                    float sum = 0;
+                    for (int d = 0; d < 32; d++) sum += a[({row}) * 32 + d] * b[c * 32 + d];
+                    o[get_global_id(0) * 1000 + c] = sum;
+                }}
+            }}"
+        );
+        let body = optimized(&source, disjoint());
+        body.split_once(" = phi ").unwrap().0.matches("load float").count()
+    };
+    assert_eq!(loads_before_the_loop("get_global_id(0)"), 32);
+    assert_eq!(loads_before_the_loop("get_global_id(0) + c"), 0);
+}
+
+#[test]
 fn only_a_pointer_from_elsewhere_voids_what_is_known_of_buffers() {
     let stays_small = |pointer: &str, small_reach| {
         let source = format!(
