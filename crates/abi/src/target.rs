@@ -21,6 +21,11 @@ impl Target {
         }
     }
 
+    /// Whether any instruction can leave lanes alone at no cost, as a register of bits says.
+    pub fn has_mask_registers(self) -> bool {
+        self == Self::Avx512
+    }
+
     pub fn vector_registers(self) -> u32 {
         match self {
             Self::Sse42 | Self::Avx2 => 16,

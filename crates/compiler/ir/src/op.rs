@@ -100,6 +100,8 @@ pub enum Unary {
     FNeg,
     FAbs,
     Sqrt,
+    /// `1 / sqrt(x)` to 14 bits, for `f32`. Only AVX-512 has it.
+    EstimateRsqrt,
     Floor,
     Ceil,
     RoundToZero,

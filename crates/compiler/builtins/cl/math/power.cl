@@ -3,6 +3,20 @@
 #include "exponential.h"
 #include "logarithm.h"
 
+// Whether the processor gives 1 / sqrt(x) to 14 bits. The compiler makes this a constant.
+__attribute__((const)) bool __heddle_has_rsqrt_estimate(void);
+__attribute__((const)) float __heddle_estimate_rsqrt(float x);
+
+INLINE double inverse_root(double x) { return 1 / SQRT(x); }
+
+INLINE float inverse_root(float x) {
+    if (!__heddle_has_rsqrt_estimate())
+        return 1 / SQRT(x);
+    // One step of Newton's method. It gives a NaN at zero and at infinity, where the guess is right.
+    float guess = __heddle_estimate_rsqrt(x), error = mul_add(-x * guess, guess, 1.0f);
+    return error != error ? guess : mul_add(0.5f * guess, error, guess);
+}
+
 #for T in float double
 // Finishes base^y where it is not moderate. Of a nonzero `y`, only the sign counts.
 INLINE $T extreme_power(Scaled_$T power, $T base, $T y) {
@@ -66,7 +80,7 @@ BUILTIN $T rootn($T x, int n) {
 }
 
 BUILTIN $T sqrt($T x) { return SQRT(x); }
-BUILTIN $T rsqrt($T x) { return 1 / SQRT(x); }
+BUILTIN $T rsqrt($T x) { return inverse_root(x); }
 
 BUILTIN $T cbrt($T x) {
     $T a = ABS(x), third = ($T)1 / 3;

@@ -48,6 +48,7 @@ pub(super) fn unary(op: Unary, bits: u128, width: u32) -> u128 {
         Unary::FNeg => return bits ^ sign,
         Unary::FAbs => return bits & !sign,
         Unary::Sqrt => number.sqrt(),
+        Unary::EstimateRsqrt => number.sqrt().recip(),
         Unary::Floor => number.floor(),
         Unary::Ceil => number.ceil(),
         Unary::RoundToZero => number.trunc(),

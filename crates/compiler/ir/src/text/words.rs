@@ -33,7 +33,8 @@ words! { Space:
 words! { Unary:
     "abs" Abs, "count_ones" CountOnes, "leading_zeros" LeadingZeros,
     "trailing_zeros" TrailingZeros, "swap_bytes" SwapBytes, "reverse_bits" ReverseBits,
-    "freeze" Freeze, "fneg" FNeg, "fabs" FAbs, "sqrt" Sqrt, "floor" Floor, "ceil" Ceil,
+    "freeze" Freeze, "fneg" FNeg, "fabs" FAbs, "sqrt" Sqrt, "estimate_rsqrt" EstimateRsqrt,
+    "floor" Floor, "ceil" Ceil,
     "round_to_zero" RoundToZero, "round_to_even" RoundToEven,
 }
 

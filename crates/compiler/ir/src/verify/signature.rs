@@ -133,6 +133,7 @@ fn is_defined_for(op: &Op, first: Type, result: Type) -> bool {
     match *op {
         Op::Unary(Unary::Freeze) => true,
         Op::Unary(Unary::SwapBytes) => result.is_int() && result.element_bits().is_multiple_of(16),
+        Op::Unary(Unary::EstimateRsqrt) => result.element() == Type::F32,
         Op::Unary(op) => {
             use Unary::*;
             is_number(matches!(op, FNeg | FAbs | Sqrt | Floor | Ceil | RoundToZero | RoundToEven))

@@ -34,11 +34,22 @@ impl<'m> Emitter<'_, '_, 'm> {
             Unary::FNeg => self.b.negate_float(a).with_flags(inst.flags),
             Unary::FAbs => call("fabs"),
             Unary::Sqrt => call("sqrt"),
+            Unary::EstimateRsqrt => self.estimate_rsqrt(a),
             Unary::Floor => call("floor"),
             Unary::Ceil => call("ceil"),
             Unary::RoundToZero => call("trunc"),
             Unary::RoundToEven => call("roundeven"),
         }
+    }
+
+    fn estimate_rsqrt(&self, a: Value<'m>) -> Value<'m> {
+        let b = &self.b;
+        if !a.ty().is_vector() {
+            return b.extract(self.estimate_rsqrt(b.splat(a, 4)), self.lane_index(0));
+        }
+        let (name, lanes) = machine::rsqrt_estimate(a.ty().lanes());
+        let every_lane = b.unit.int(lanes.max(8)).int(-1);
+        b.by_registers(a, lanes, |piece| b.intrinsic(name, &[], &[piece, piece, every_lane]))
     }
 
     pub(super) fn binary(&self, op: Binary, inst: &InstData) -> Value<'m> {

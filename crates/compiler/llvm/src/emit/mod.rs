@@ -71,7 +71,7 @@ pub fn prepare_vectors(module: &Module, target: Target) {
         if target == Target::Avx2 {
             blends::keep_blended_stores(&insts());
         }
-        if target < Target::Avx512 {
+        if !target.has_mask_registers() {
             masks::widen_masks(Builder::new(unit, function), insts(), target);
         }
     }

@@ -73,8 +73,7 @@ impl<'m> Emitter<'_, '_, 'm> {
             b.shuffle(row, row, (0..width).map(|lane| lane % ROW))
         };
         let (rows, indices): (Vec<_>, _) = ((0..rows).map(row).collect(), b.freeze(indices));
-        let register = |first: u32| {
-            let indices = b.shuffle(indices, indices, first..first + width);
+        b.by_registers(indices, width, |indices| {
             let (ty, mut bit) = (indices.ty(), i64::from(ROW));
             let columns = b.binary(LLVMAnd, indices, ty.int(bit - 1));
             let mut picks: Vec<_> =
@@ -86,12 +85,6 @@ impl<'m> Emitter<'_, '_, 'm> {
                 bit *= 2;
             }
             picks[0]
-        };
-        let mut parts: Vec<_> = (0..lanes).step_by(width as usize).map(register).collect();
-        while parts.len() > 1 {
-            let joined = 2 * parts[0].ty().lanes();
-            parts = parts.chunks(2).map(|pair| b.shuffle(pair[0], pair[1], 0..joined)).collect();
-        }
-        parts[0]
+        })
     }
 }

@@ -177,6 +177,25 @@ impl<'m> Builder<'m> {
         self.shuffle(first, empty, (0..lanes).map(|_| 0))
     }
 
+    /// Applies `each` to pieces of so many `lanes`, and joins the results. Both counts of lanes are
+    /// powers of two.
+    pub fn by_registers(
+        &self,
+        vector: Value<'m>,
+        lanes: u32,
+        each: impl Fn(Value<'m>) -> Value<'m>,
+    ) -> Value<'m> {
+        let total = vector.ty().lanes();
+        let piece =
+            |first| self.shuffle(vector, vector, (first..first + lanes).map(|it| it % total));
+        let mut parts = Vec::from_iter((0..total).step_by(lanes as usize).map(piece).map(each));
+        while parts.len() > 1 {
+            let joined = 2 * parts[0].ty().lanes();
+            parts = parts.chunks(2).map(|pair| self.shuffle(pair[0], pair[1], 0..joined)).collect();
+        }
+        self.shuffle(parts[0], parts[0], 0..total)
+    }
+
     pub fn member(&self, structure: Value<'m>, index: u32) -> Value<'m> {
         assert!(u64::from(index) < structure.ty().member_count());
         Value::new(ffi!(LLVMBuildExtractValue(self.raw, structure.raw(), index, UNNAMED)))

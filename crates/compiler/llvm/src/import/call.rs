@@ -1,6 +1,6 @@
 //! Calls, among them those by which the builtins reach the IR's work-item operations.
 
-use heddle_ir::{Binary, Collective, Op, Query, Symbol, Values};
+use heddle_ir::{Binary, Collective, Op, Query, Symbol, Unary, Values};
 
 use super::function::Importer;
 use super::{Result, unsupported};
@@ -47,6 +47,7 @@ impl<'m> Importer<'_, 'm> {
 fn machine_op(name: &str, call: Value) -> Option<Op> {
     let query = match name {
         "barrier" => return Some(Op::Barrier),
+        "estimate_rsqrt" => return Some(Op::Unary(Unary::EstimateRsqrt)),
         "print" => return Some(Op::Print),
         "dimensions" => return Some(Op::Query(Query::Dimensions, 0)),
         "launch" => return Some(Op::Query(Query::Launch, 0)),

@@ -104,7 +104,7 @@ pub fn prepare_kernel<'c>(
     extract::link_builtins(&mut module, &[&library])?;
     aliasing::drop_restrict(&module);
     arithmetic::freeze_conversions(&module);
-    queries::answer_has_fma(&mut module, machine::has_fma(target));
+    queries::answer_about_instructions(&mut module, Some(target));
     images::replace_opaque_types(&mut module);
     group_slots::supply(&module, &description);
     wrap::wrap_kernel(&module, BODY, &description);
@@ -141,7 +141,7 @@ pub fn prepare_routine<'c>(
     library: Library,
 ) -> Result<Module<'c>, Error> {
     let mut module = extract::routine(context, name, library)?;
-    queries::answer_has_fma(&mut module, machine::has_fma(target));
+    queries::answer_about_instructions(&mut module, Some(target));
     inline::inline_into(&mut module, name, Freedom::Any)?;
     passes::optimize_work_item(&mut module)?;
     Ok(module)

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use heddle_abi::{MAX_GROUP_ITEMS, NARROW_ID_LIMIT, Variant};
+use heddle_abi::{MAX_GROUP_ITEMS, NARROW_ID_LIMIT, Target, Variant};
 use heddle_ir::Query;
 use rustc_hash::FxHashMap;
 
-use crate::Module;
 use crate::handle::{Builder, Unit, Value};
+use crate::{Module, machine};
 
 const QUERIES: &[(&str, Query)] = &[
     ("__heddle_global_id", Query::GlobalId),
@@ -22,8 +22,14 @@ const QUERIES: &[(&str, Query)] = &[
     ("__heddle_sub_group_id", Query::SubGroupId),
 ];
 
-pub fn answer_has_fma(module: &mut Module, has_fma: bool) {
-    module.replace_calls("__heddle_has_fma", |_, call| Some(call.ty().int(has_fma.into())));
+/// `target` is `None` for a GPU.
+pub fn answer_about_instructions(module: &mut Module, target: Option<Target>) {
+    for (question, answer) in [
+        ("__heddle_has_fma", target.is_none_or(machine::has_fma)),
+        ("__heddle_has_rsqrt_estimate", target == Some(Target::Avx512)),
+    ] {
+        module.replace_calls(question, |_, call| Some(call.ty().int(answer.into())));
+    }
 }
 
 /// Each function then asks each question once, at its start, or has the answer as a constant.

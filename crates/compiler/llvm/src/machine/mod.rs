@@ -3,7 +3,7 @@
 mod nvptx;
 mod x86;
 
-pub(crate) use x86::{byte_shuffle, has_fma};
+pub(crate) use x86::{byte_shuffle, has_fma, rsqrt_estimate};
 
 use std::ffi::CStr;
 use std::ptr;

@@ -37,8 +37,18 @@ pub fn has_fma(target: Target) -> bool {
 
 /// The intrinsic that picks bytes within each 16, and how many of so many `lanes` it takes at once.
 pub fn byte_shuffle(target: Target, lanes: u32) -> (&'static str, u32) {
-    match target >= Target::Avx2 && lanes >= 32 {
-        true => ("x86.avx2.pshuf.b", 32),
-        false => ("x86.ssse3.pshuf.b.128", 16),
+    match lanes.min(target.vector_bytes()) {
+        64.. => ("x86.avx512.pshuf.b.512", 64),
+        32.. => ("x86.avx2.pshuf.b", 32),
+        _ => ("x86.ssse3.pshuf.b.128", 16),
+    }
+}
+
+/// The same for AVX-512's estimate of `1 / sqrt(x)`, which also takes a fallback and a mask.
+pub fn rsqrt_estimate(lanes: u32) -> (&'static str, u32) {
+    match lanes {
+        16.. => ("x86.avx512.rsqrt14.ps.512", 16),
+        8.. => ("x86.avx512.rsqrt14.ps.256", 8),
+        _ => ("x86.avx512.rsqrt14.ps.128", 4),
     }
 }

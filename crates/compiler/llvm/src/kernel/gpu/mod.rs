@@ -79,7 +79,7 @@ pub fn generate_ptx(
 
 /// The library's questions whose answers are constants.
 fn answer_questions(module: &mut Module, description: &Kernel, variant: &Variant) {
-    queries::answer_has_fma(module, true);
+    queries::answer_about_instructions(module, None);
     for (question, answer) in [
         ("__heddle_has_narrow_ids", variant.narrow_ids.into()),
         ("__heddle_starts_at_zero", variant.zero_offset.into()),
