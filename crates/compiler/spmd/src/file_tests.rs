@@ -106,15 +106,15 @@ fn run_on_section(pass: &str, f: &mut Function) {
                 b.store(b.function.params()[0], bound, Access::aligned(4));
             }
         }
-        "widen" | "escape" | "table" | "crowding" => {
+        "widen" | "escape" | "table" | "crowding" | "packed" => {
             let setting = Setting {
                 axis: 0,
                 width,
-                is_packed: false,
+                is_packed: pass == "packed",
                 may_escape: pass == "escape",
                 shapes,
                 effects,
-                target: Target::Avx2,
+                target: if pass == "packed" { Target::Avx512 } else { Target::Avx2 },
                 small_buffers: true,
                 crosses_objects: false,
                 dummy: scratch.allocate(128, 128),

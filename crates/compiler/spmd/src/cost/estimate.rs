@@ -6,7 +6,7 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Form, NEAR_BYTES};
+use super::{Form, MAX_SHUFFLED_STRIDE, NEAR_BYTES};
 use crate::analysis::address::{Address, Base};
 use crate::analysis::dependence::Dependence;
 use crate::analysis::rounds::independent_rounds;
@@ -17,7 +17,7 @@ use crate::nested::{Arms, LoopParts, insts_within};
 /// The rounds that a loop is assumed to run.
 const ROUNDS: f64 = 16.0;
 /// How much longer a divergent loop is assumed to run for each doubling of its lanes. One that
-/// searches, and so has a second way out, varies twice as much.
+/// searches, and so has a second way out, varies twice as much. Mask registers make up for half of it.
 const IMBALANCE: f64 = 0.2;
 /// The average cost of a branch on data, which is often mispredicted.
 const DATA_BRANCH: f64 = 3.0;
@@ -156,6 +156,7 @@ impl Walk<'_> {
         let has_break =
             self.function.producer(parts.again).is_some_and(|it| matches!(it.op, Op::If { .. }));
         let imbalance = if has_break { 2.0 * IMBALANCE } else { IMBALANCE };
+        let imbalance = if self.target.has_mask_registers() { imbalance / 2.0 } else { imbalance };
         let rounds = ROUNDS * if is_masked { 1.0 + imbalance * self.width.log2() } else { 1.0 };
 
         let (own, nested) = self.under(parts.again, parts.body, weight * rounds);
@@ -262,6 +263,8 @@ impl Walk<'_> {
             Op::Extract | Op::Insert | Op::Shuffle(_) if is_scalar => 0.7,
             Op::Extract | Op::Insert | Op::Shuffle(_) | Op::Build | Op::Splat => 3.0 * registers,
             Op::Collective(_) => 4.0 * (self.width / 8.0).ceil(),
+            // Each lane's operands go through the stack, and the lock waits for those stores.
+            Op::CompareExchange(_) if !is_scalar => 24.0 * self.width,
             _ if !inst.op.is_pure() => 8.0 * self.width,
             Op::PtrAdd | Op::SlotAddress(_) | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
             _ if !is_scalar && !self.is_in_vector(value) && ty.bits() > 1 => 0.5,
@@ -303,7 +306,9 @@ impl Walk<'_> {
         let width = self.width;
         // A lane that is off needs a test and a harmless address, or else a slower gather.
         let is_irregular = self.is_in_vector(inst.args[0]);
-        let guard = match self.mask != Mask::Full {
+        let is_one_instruction =
+            self.target.has_mask_registers() && ty.bits() >= 32 && !ty.is_vector();
+        let guard = match self.mask != Mask::Full && !is_one_instruction {
             true if is_store || (ty.bits() < 32 && !is_irregular) => 4.5,
             true => 1.5,
             false => 0.0,
@@ -312,7 +317,11 @@ impl Walk<'_> {
             |each: f64| if is_combined { 4.0 * registers } else { width * (each + guard) };
         if !is_combined {
             self.recent.insert(kind, offset);
-            self.accesses += registers;
+            // Under a mask, what would be a few shuffles is an access for each lane.
+            let is_shuffled = self.shapes.stride(inst.args[0]).is_some_and(|stride| {
+                (2..=MAX_SHUFFLED_STRIDE).contains(&(stride / i64::from(ty.bytes())))
+            });
+            self.accesses += if is_shuffled { registers.max(width / 4.0) } else { registers };
         }
         // Past a few lanes, the addresses no longer fit in registers nor the rows in the prefetchers.
         let crowding = (0.7 + width / 28.0).max(1.0);
@@ -329,7 +338,8 @@ impl Walk<'_> {
                 }
             }
             Shape::Computed => per_lane(2.5) * crowding,
-            Shape::Irregular => per_lane(if is_store { 5.0 } else { 3.5 }),
+            Shape::Irregular if is_store => per_lane(5.0),
+            Shape::Irregular => per_lane(if is_one_instruction { 2.5 } else { 3.5 }),
         }
     }
 

@@ -205,8 +205,10 @@ pub fn choose_tiling(
         (axis, width, estimate.cycles * doubt * bulk / (f64::from(width) * used), estimate)
     };
     let widths = |axis: usize| {
-        let fitting = [1, 2, 4, 8]
-            .map(|count| (count * register).min(extents[axis].next_power_of_two()).clamp(2, 64));
+        // Half of AVX-512's register is as quick as any, and keeps fewer rows of memory open.
+        let least = if target == Target::Avx512 { register / 2 } else { register };
+        let fitting = [least, register, 2 * register, 4 * register, 8 * register]
+            .map(|width| width.min(extents[axis].next_power_of_two()).clamp(2, 64));
         let mut widths =
             if let Lowering::Width(width) = lowering { vec![width] } else { fitting.to_vec() };
         widths.dedup();
@@ -226,8 +228,8 @@ pub fn choose_tiling(
     let crossing = rows_that_cross(function, body, dependence, axes, constraints, &estimate);
     let rows = sharing.max(crossing);
     if lowering == Lowering::Best && rows > 1 {
-        // The rows now supply the independent work.
-        width = width.min(if rows == sharing { 2 * register } else { register });
+        // The rows now supply the independent work. Lanes that cross them may all meet in one set.
+        width = width.min(if rows == sharing { 2 * register } else { register.min(CACHE_WAYS) });
     }
     let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
     let edge_width = if is_edge_only { width } else { width.min(register) };

@@ -3,16 +3,16 @@
 //! An estimate cannot know how long a loop runs, how often lanes agree or where an index leads, and
 //! a wrong guess can make vector code several times slower than scalar code, or the reverse.
 
-use heddle_abi::{Lowering, Rivals};
+use heddle_abi::{Lowering, Rivals, Target};
 use heddle_ir::{Cast, Flags, Function, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Tiling;
 
-/// How far off an estimate may be between scalar and vector code, and between two widths.
+/// How far off an estimate may be between scalar code and AVX2's, and between two widths.
 const DOUBT_OF_KIND: f64 = 11.0;
 const DOUBT_OF_WIDTH: f64 = 1.25;
-/// A rival is built while the application waits, so it must be short. This is for eight lanes.
+/// A rival is built while the application waits, so it must be short. This is for one register.
 const MAX_RIVAL_OPS: usize = 2000;
 
 /// The estimated cycles for a work-item at each width, by its logarithm.
@@ -45,12 +45,12 @@ fn has_one_result(kernel: &Function) -> bool {
 }
 
 /// Each of the `plans` has a tiling for each section, and the first is the one chosen.
-pub fn rivals(kernel: &Function, plans: &[Vec<Tiling>]) -> Rivals {
+pub fn rivals(kernel: &Function, plans: &[Vec<Tiling>], target: Target) -> Rivals {
     let size = kernel.all_insts().len();
     if size > MAX_RIVAL_OPS || !has_one_result(kernel) {
         return Rivals::default();
     }
-    Rivals { lowerings: lowerings(size, plans), arguments: arguments(kernel) }
+    Rivals { lowerings: lowerings(size, plans, target), arguments: arguments(kernel) }
 }
 
 /// Known sizes let loops unroll, divisions become products, and addresses get constant strides.
@@ -91,11 +91,13 @@ fn converted_alone(kernel: &Function) -> FxHashSet<Value> {
 }
 
 /// Scalar code, and the best vector width, unless one is the choice or is far behind it.
-fn lowerings(size: usize, plans: &[Vec<Tiling>]) -> Vec<Lowering> {
+fn lowerings(size: usize, plans: &[Vec<Tiling>], target: Target) -> Vec<Lowering> {
     let has_choice = !plans[0].iter().any(|tiling| tiling.is_sub_group);
     let main = plans[0].iter().max_by(|a, b| a.cost.total_cmp(&b.cost));
     let Some(main) = main.filter(|_| has_choice) else { return Vec::new() };
-    let is_short = |width: u32| size * width.div_ceil(8) as usize <= MAX_RIVAL_OPS;
+    let scale = target.vector_bytes().div_ceil(Target::Avx2.vector_bytes());
+    let doubt_of_kind = DOUBT_OF_KIND * f64::from(scale);
+    let is_short = |width: u32| size * width.div_ceil(8 * scale) as usize <= MAX_RIVAL_OPS;
     let chosen: f64 = plans[0].iter().map(|tiling| tiling.cost).sum();
     let cheapest_of = |widths: &[u32]| {
         let others = widths.iter().filter(|&&width| width != main.width && is_short(width));
@@ -104,8 +106,8 @@ fn lowerings(size: usize, plans: &[Vec<Tiling>]) -> Vec<Lowering> {
         });
         priced.min_by(|a: &(u32, f64), b| a.1.total_cmp(&b.1))
     };
-    let vector_doubt = if main.width == 1 { DOUBT_OF_KIND } else { DOUBT_OF_WIDTH };
-    let mut found: Vec<_> = [(&[1][..], DOUBT_OF_KIND), (&[2, 4, 8, 16, 32, 64], vector_doubt)]
+    let vector_doubt = if main.width == 1 { doubt_of_kind } else { DOUBT_OF_WIDTH };
+    let mut found: Vec<_> = [(&[1][..], doubt_of_kind), (&[2, 4, 8, 16, 32, 64], vector_doubt)]
         .into_iter()
         .filter_map(|(widths, doubt)| {
             let (width, cost) = cheapest_of(widths)?;

@@ -61,7 +61,7 @@ pub fn vectorize(
     plans.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
     let rivals = match job.variant.lowering {
         Lowering::Best => {
-            cost::rivals(kernel, &plans.iter().map(Plan::tilings).collect::<Vec<_>>())
+            cost::rivals(kernel, &Vec::from_iter(plans.iter().map(Plan::tilings)), job.target)
         }
         _ => Rivals::default(),
     };

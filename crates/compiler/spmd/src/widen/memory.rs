@@ -1,7 +1,7 @@
 //! Loads and stores, in the cheapest form that their addresses' shape allows.
 
 use heddle_abi::{MEMORY_SLACK, Target};
-use heddle_ir::{Access, Binary, Hint, Inst, Nest, Op, Type, Value, Values};
+use heddle_ir::{Access, Binary, Cast, Hint, Inst, Nest, Op, Type, Value, Values};
 
 use super::lanes::Addresses;
 use super::shuffle::{concatenate, pick, transpose};
@@ -279,16 +279,17 @@ impl Widener<'_, '_> {
     fn scattered(&mut self, addresses: Addresses, transfer: Transfer) -> Values {
         let is_masked = self.mask.lanes.is_some();
         let is_in_registers = matches!(addresses, Addresses::Offsets(..) | Addresses::Vector(_));
-        if !transfer.ty.is_vector()
-            && prefers_gather_instruction(
-                self.setting.target,
-                transfer.ty,
-                transfer.is_load(),
-                is_masked,
-                is_in_registers,
-            )
-        {
-            return self.gather_or_scatter(addresses, transfer);
+        let (target, ty, is_load) = (self.setting.target, transfer.ty, transfer.is_load());
+        if prefers_gather_instruction(target, ty, is_load, is_masked, is_in_registers) {
+            if !ty.is_vector() {
+                return self.gather_or_scatter(addresses, transfer);
+            }
+            if self.is_packed(transfer) && is_load && ty.bits() <= 64 {
+                let as_words = Transfer { ty: Type::int(ty.bits()), ..transfer };
+                let words = self.gather_or_scatter(addresses, as_words)[0];
+                let packed = ty.with_lanes(ty.lanes() * self.setting.width);
+                return one(self.b.cast(Cast::Bits, words, packed));
+            }
         }
         if is_masked
             && transfer.is_load()
