@@ -7,6 +7,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfoImpl.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -26,8 +27,9 @@ bool isData(const Value *value, unsigned depth, bool decides = false) {
   if (auto *load = dyn_cast<LoadInst>(value))
     return is_contained({Global, Local}, load->getPointerAddressSpace()) ||
            (decides && load->getPointerAddressSpace() == Private);
-  if (depth == 0 || !isa<CastInst, BinaryOperator, CmpInst, SelectInst, PHINode>(value) ||
-      cast<User>(value)->getNumOperands() > 3)
+  bool computes = isa<CastInst, UnaryOperator, BinaryOperator, CmpInst, SelectInst, PHINode,
+                      IntrinsicInst, FreezeInst, ExtractElementInst>(value);
+  if (depth == 0 || !computes || cast<User>(value)->getNumOperands() > 3)
     return false;
   auto isDecidedByData = [=](const BasicBlock *from) {
     auto *branch = dyn_cast<BranchInst>(from->getTerminator());

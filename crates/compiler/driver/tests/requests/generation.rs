@@ -72,6 +72,20 @@ fn a_row_that_each_round_rereads_is_loaded_before_the_loop() {
 }
 
 #[test]
+fn a_loop_is_not_unrolled_for_an_array_that_its_own_values_index() {
+    let source = "kernel void k(global float *o) {
+        float a[3] = {o[0], o[1], o[2]};
+        for (int turn = 0; turn < 100; turn++) {
+            int largest = fabs(a[1]) > fabs(a[0]);
+            if (fabs(a[2]) > fabs(a[largest])) largest = 2;
+            a[largest] /= 3;
+        }
+        *o = a[0] + a[1] + a[2];
+    }";
+    assert_eq!(optimized(source, disjoint()).matches("fdiv").count(), 1);
+}
+
+#[test]
 fn only_a_pointer_from_elsewhere_voids_what_is_known_of_buffers() {
     let stays_small = |pointer: &str, small_reach| {
         let source = format!(
