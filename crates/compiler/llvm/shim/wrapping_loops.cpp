@@ -23,8 +23,9 @@ bool isCounter(const SCEV *part, const Loop &loop) {
   return phi && phi->getParent() == loop.getHeader();
 }
 
-// Each widening of a counter gets a test. They are all kept if all counters have 32 bits.
-bool widensOddCounter(const SCEV *part, const Loop &loop) {
+// Each widening of a counter gets a test, and tests of one size are handled rightly. So only those of
+// 32 bits, the usual index, are let through.
+bool needsUnusualTest(const SCEV *part, const Loop &loop) {
   if (!isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(part))
     return false;
   const SCEV *narrow = part->operands()[0];
@@ -32,11 +33,13 @@ bool widensOddCounter(const SCEV *part, const Loop &loop) {
          SCEVExprContains(narrow, [&](const SCEV *it) { return isCounter(it, loop); });
 }
 
-bool hasOddCounter(const Loop &loop, ScalarEvolution &evolution) {
-  auto isOdd = [&](const SCEV *part) { return widensOddCounter(part, loop); };
+// Also counts what is only data, such as `sum += i & 7`, although that loop would be safe.
+bool mayLoseTest(const Loop &loop, ScalarEvolution &evolution) {
+  auto isUnusual = [&](const SCEV *part) { return needsUnusualTest(part, loop); };
   return any_of(loop.blocks(), [&](BasicBlock *block) {
     return any_of(*block, [&](Instruction &it) {
-      return evolution.isSCEVable(it.getType()) && SCEVExprContains(evolution.getSCEV(&it), isOdd);
+      return evolution.isSCEVable(it.getType()) &&
+             SCEVExprContains(evolution.getSCEV(&it), isUnusual);
     });
   });
 }
@@ -54,7 +57,7 @@ extern "C" void heddle_keep_wrapping_loops_scalar(LLVMModuleRef module) {
     LoopInfo loops(dominators);
     ScalarEvolution evolution(function, library, assumptions, dominators, loops);
     for (Loop *loop : loops.getLoopsInPreorder())
-      if (loop->isInnermost() && hasOddCounter(*loop, evolution))
+      if (loop->isInnermost() && mayLoseTest(*loop, evolution))
         addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
   }
 }

@@ -178,7 +178,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Applies `each` to pieces of so many `lanes`, and joins the results. Both counts of lanes are
-    /// powers of two.
+    /// powers of two. A vector shorter than one piece is repeated to fill it.
     pub fn by_registers(
         &self,
         vector: Value<'m>,

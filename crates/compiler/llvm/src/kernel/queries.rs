@@ -26,7 +26,7 @@ const QUERIES: &[(&str, Query)] = &[
 pub fn answer_about_instructions(module: &mut Module, target: Option<Target>) {
     for (question, answer) in [
         ("__heddle_has_fma", target.is_none_or(machine::has_fma)),
-        ("__heddle_has_rsqrt_estimate", target == Some(Target::Avx512)),
+        ("__heddle_has_rsqrt_estimate", target.is_some_and(machine::has_rsqrt_estimate)),
     ] {
         module.replace_calls(question, |_, call| Some(call.ty().int(answer.into())));
     }

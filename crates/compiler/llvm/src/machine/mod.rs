@@ -3,7 +3,7 @@
 mod nvptx;
 mod x86;
 
-pub(crate) use x86::{byte_shuffle, has_fma, rsqrt_estimate};
+pub(crate) use x86::{byte_shuffle, has_fma, has_rsqrt_estimate, rsqrt_estimate};
 
 use std::ffi::CStr;
 use std::ptr;

@@ -44,7 +44,11 @@ pub fn byte_shuffle(target: Target, lanes: u32) -> (&'static str, u32) {
     }
 }
 
-/// The same for AVX-512's estimate of `1 / sqrt(x)`, which also takes a fallback and a mask.
+pub fn has_rsqrt_estimate(target: Target) -> bool {
+    target == Target::Avx512
+}
+
+/// The intrinsic that estimates `1 / sqrt(x)`, and its lanes. It also takes a fallback and a mask.
 pub fn rsqrt_estimate(lanes: u32) -> (&'static str, u32) {
     match lanes {
         16.. => ("x86.avx512.rsqrt14.ps.512", 16),

@@ -32,7 +32,7 @@ pub struct Estimate {
     pub cycles: f64,
     /// The operations in the code, however often each runs.
     pub size: f64,
-    /// Those of them that go to memory for each lane or register.
+    /// Those of them that go to memory for each lane or register, and that a mask would slow.
     pub accesses: f64,
     /// The loop's body, or else the section's, whose own code takes the most time.
     pub hottest: Block,
@@ -317,7 +317,7 @@ impl Walk<'_> {
             |each: f64| if is_combined { 4.0 * registers } else { width * (each + guard) };
         if !is_combined {
             self.recent.insert(kind, offset);
-            // Under a mask, what would be a few shuffles is an access for each lane.
+            // These count for more, since a mask would turn a few shuffles into an access for each lane.
             let is_shuffled = self.shapes.stride(inst.args[0]).is_some_and(|stride| {
                 (2..=MAX_SHUFFLED_STRIDE).contains(&(stride / i64::from(ty.bytes())))
             });
