@@ -1,7 +1,7 @@
 // Keeps LLVM's loop vectorizer from loops that it may get wrong.
 //
 // It tests at run time that no index wraps. LLVM 22 drops that test for one counter if it has one for
-// a wider counter (its issue 191382), and then reads past the end of a ring such as `a[(i + k) % 64]`.
+// a wider counter, and then reads past the end of a ring such as `a[(i + k) % 64]`.
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
