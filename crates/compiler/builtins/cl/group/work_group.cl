@@ -51,8 +51,14 @@ BUILTIN $T work_group_reduce_$F($T x) {
     if (LANE == 0) OWN_SLOT($T) = part;
     barrier(CLK_LOCAL_MEM_FENCE);
     $T total = SLOT($T, 0);
-    for (uint i = 1, count = get_num_sub_groups(); i < count; i++)
-        total = combine_$F(total, SLOT($T, i));
+    // Taking four at a time shortens the chain that the whole group waits for.
+    uint count = get_num_sub_groups(), singles = (count - 1) % 4 + 1;
+    for (uint i = 1; i < singles; i++) total = combine_$F(total, SLOT($T, i));
+    for (uint i = singles; i < count; i += 4) {
+        $T low = combine_$F(SLOT($T, i), SLOT($T, i + 1));
+        $T high = combine_$F(SLOT($T, i + 2), SLOT($T, i + 3));
+        total = combine_$F(total, combine_$F(low, high));
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     return total;
 }

@@ -9,7 +9,8 @@ use crate::handle::{Builder, Opcode::*, Unit, Value};
 
 /// Fewer do not repay the store.
 const MIN_BROADCASTS: usize = 8;
-const ALIGN: u32 = 32;
+/// A cache line, so that no store of a register spans two.
+const ALIGN: u32 = 64;
 
 pub fn broadcast_from_memory<'m>(unit: Unit<'m>, insts: &[Value<'m>]) {
     let found: Vec<_> = insts.iter().filter_map(|&inst| Some((inst, lane_of(inst)?))).collect();
