@@ -22,7 +22,8 @@ pub struct Cargo {
 impl Cargo {
     pub fn set_up() -> Result<Self> {
         install::system(&["g++", "zlib1g-dev", "libzstd-dev", "ocl-icd-opencl-dev"])?;
-        let llvm_prefix = if let Some(prefix) = env::var_os(LLVM_PREFIX) {
+        let named = env::var_os(LLVM_PREFIX).filter(|prefix| !prefix.is_empty());
+        let llvm_prefix = if let Some(prefix) = named {
             Some(checked_prefix(std::path::absolute(prefix)?)?)
         } else if install::apt_offers(LLVM_FROM_APT) {
             install::system(LLVM_FROM_APT)?;

@@ -74,10 +74,14 @@ impl Dist {
             .run()
     }
 
-    /// A command that runs `program` on this installation.
+    /// A command that runs `program` on this installation's CPU device.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        self.run_with(&["--cuda"], program)
+    }
+
+    fn run_with(&self, options: &[&str], program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(self.folder.join("bin/heddle"));
-        command.args(["run", "--cuda", "--"]).arg(program);
+        command.arg("run").args(options).arg("--").arg(program);
         command
     }
 }
@@ -136,5 +140,10 @@ impl Platform {
 
     pub fn command(&self, program: &Path) -> Command {
         self.0.as_ref().map_or_else(|| Command::new(program), |dist| dist.command(program))
+    }
+
+    /// Leaves out Heddle's CUDA driver, which would hide NVIDIA's.
+    pub fn gpu_command(&self, program: &Path) -> Command {
+        self.0.as_ref().map_or_else(|| Command::new(program), |dist| dist.run_with(&[], program))
     }
 }

@@ -70,7 +70,7 @@ fn main() {
 }
 
 fn llvm_config(arguments: &[&str]) -> String {
-    let program = match env::var_os("HEDDLE_LLVM_PREFIX") {
+    let program = match env::var_os("HEDDLE_LLVM_PREFIX").filter(|it| !it.is_empty()) {
         Some(prefix) => Path::new(&prefix).join("bin/llvm-config"),
         None => PathBuf::from("llvm-config-22"),
     };

@@ -169,11 +169,14 @@ impl Batch<'_> {
         fs::write(&report, "")?;
         let arguments =
             if options.arguments.is_empty() { &self.suite.arguments } else { &options.arguments };
-        let status = platform
-            .command(&self.program)
+        let (mut command, device_type) = match options.gpu {
+            true => (platform.gpu_command(&self.program), "gpu"),
+            false => (platform.command(&self.program), "cpu"),
+        };
+        let status = command
             .args(arguments)
             .arg(test)
-            .env("CL_DEVICE_TYPE", if options.gpu { "gpu" } else { "cpu" })
+            .env("CL_DEVICE_TYPE", device_type)
             .env("CL_CONFORMANCE_RESULTS_FILENAME", &report)
             // The compiler suite includes files that lie beside its program.
             .current_dir(self.program.parent().context("a program lies in a folder")?)

@@ -43,7 +43,7 @@ pub struct Toolchain {
 impl Toolchain {
     pub fn find(out: &Path) -> Result<Self> {
         println!("cargo::rerun-if-env-changed=HEDDLE_LLVM_PREFIX");
-        let programs = match env::var_os("HEDDLE_LLVM_PREFIX") {
+        let programs = match env::var_os("HEDDLE_LLVM_PREFIX").filter(|it| !it.is_empty()) {
             Some(prefix) => Path::new(&prefix).join("bin"),
             None => run(Command::new("llvm-config-22").arg("--bindir"))
                 .context("LLVM 22 is needed: install it, or set HEDDLE_LLVM_PREFIX")?
