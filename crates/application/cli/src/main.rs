@@ -27,7 +27,7 @@ Examples:
   heddle run -- python train.py          Run one program on Heddle
   eval \"$(heddle env)\"                   Run all programs of this shell on Heddle
   sudo heddle install                    Offer Heddle to every program
-    heddle run --check -- ./tests          Find bad accesses and races in kernels
+  heddle run --check -- ./tests          Find bad accesses and races in kernels
   heddle run --trace trace.json -- ./app See where the time goes
   heddle compile kernel.cl --explain     See why a kernel is slow";
 
