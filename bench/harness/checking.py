@@ -3,7 +3,7 @@
 from functools import partial
 
 from .launch import Launch, Sample
-from .platforms import SOURCES, Bench, Failure, Platform
+from .platforms import Bench, Failure, Platform
 from .report import Figure, Table
 
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
@@ -45,10 +45,9 @@ def run(bench: Bench) -> list[Table]:
     oclgrind = Platform("oclgrind", {"OCL_ICD_VENDORS": str(vendors), "OCLGRIND_DATA_RACES": "1"})
 
     table = Table("With checks: run (ms)")
-    for name, sizes in SIZES.items():
-        if not bench.only.search(f"classic/{name}"):
-            continue
-        launch = Launch.read(SOURCES / "kernels/classic" / f"{name}.cl", sizes)
+    for path in bench.kernel_files("classic/*.cl"):
+        name = path.stem
+        launch = Launch.read(path, SIZES[name])
         findings.write_text("")
         ours = heddle.call(bench.scratch / name / heddle.name, launch.sample)
         theirs = oclgrind.call(bench.scratch / name / oclgrind.name, partial(launch.sample, True))

@@ -9,7 +9,7 @@ from driver import Device, compile_to_ptx
 
 from . import overheads, timing
 from .launch import BUDGET_MS, Launch, Local, Out, Sample
-from .platforms import SOURCES, Bench
+from .platforms import Bench
 from .report import Figure, Table
 from .twins import add, checked_times, in_turns, least
 
@@ -24,9 +24,8 @@ def run(bench: Bench) -> list[Table]:
         Table(title, "CUDA over OpenCL", high_ratio_is_good=False)
         for title in ("CUDA twins: run (ms)", "CUDA launches")
     )
-    for path in sorted(SOURCES.glob("kernels/*/*.cu")):
-        if bench.only.search(f"{path.parent.name}/{path.stem}"):
-            add(kernels, path.stem, twin_times(bench, path))
+    for path in bench.kernel_files("*/*.cu"):
+        add(kernels, path.stem, twin_times(bench, path))
     if names := [name for name in LAUNCHES if bench.only.search(name)]:
         programs = {
             "cuda": bench.compile_c("cuda_overheads", "-O2", "-ldl"),

@@ -21,9 +21,7 @@ def run(bench: Bench) -> list[Table]:
     for folder in sorted((SOURCES / "kernels").iterdir()):
         by_figure = {figure: Table(f"{folder.name}: {figure} (ms)") for figure in FIGURES}
         tables += by_figure.values()
-        for path in sorted(folder.glob("*.cl")):
-            if not bench.only.search(f"{folder.name}/{path.stem}"):
-                continue
+        for path in bench.kernel_files(f"{folder.name}/*.cl"):
             results = checked_samples(bench, Launch.read(path))
             for figure, table in by_figure.items():
                 figures = {

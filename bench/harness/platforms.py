@@ -81,6 +81,11 @@ class Bench:
     only: re.Pattern[str]
     scratch: Path
 
+    def kernel_files(self, pattern: str) -> list[Path]:
+        """The files under `bench/kernels` that match `pattern` and that `--only` selects."""
+        paths = sorted((SOURCES / "kernels").glob(pattern))
+        return [path for path in paths if self.only.search(f"{path.parent.name}/{path.stem}")]
+
     def compile_c(self, name: str, *options: str) -> Path:
         if (packed := SOURCES / name).exists():
             return packed

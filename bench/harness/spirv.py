@@ -6,16 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from .launch import Launch
-from .platforms import SOURCES, Bench
+from .platforms import Bench
 from .report import Table
 from .twins import add, checked_times
 
 
 def run(bench: Bench) -> list[Table]:
     table = Table("SPIR-V: run (ms)", "SPIR-V over source", high_ratio_is_good=False)
-    for path in sorted((SOURCES / "kernels/classic").glob("*.cl")):
-        if not bench.only.search(f"classic/{path.stem}"):
-            continue
+    for path in bench.kernel_files("classic/*.cl"):
         launch = Launch.read(path)
         translated = replace(launch, source=translate(path, bench.scratch))
         works = {"SPIR-V": translated.sample, "Source": launch.sample}

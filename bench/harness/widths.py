@@ -3,7 +3,7 @@
 from functools import partial
 
 from .launch import Launch
-from .platforms import SOURCES, Bench, Failure, Platform
+from .platforms import Bench, Failure, Platform
 from .report import Figure, Row, Table
 
 WIDTHS = ("1", "4", "8", "16", "32", "64")
@@ -11,13 +11,12 @@ WIDTHS = ("1", "4", "8", "16", "32", "64")
 
 def run(bench: Bench) -> list[Table]:
     table = Table("Widths: run (ms)", "Best over chosen")
-    for path in sorted((SOURCES / "kernels").glob("*/*.cl")):
-        if bench.only.search(f"{path.parent.name}/{path.stem}"):
-            figures = checked_times(bench, Launch.read(path))
-            times = [figure for figure in figures.values() if not isinstance(figure, Failure)]
-            has_failed = len(times) < len(figures)
-            ratio = None if has_failed else min(times) / times[0]
-            table.add(Row(path.stem, figures, ratio, has_failed))
+    for path in bench.kernel_files("*/*.cl"):
+        figures = checked_times(bench, Launch.read(path))
+        times = [figure for figure in figures.values() if not isinstance(figure, Failure)]
+        has_failed = len(times) < len(figures)
+        ratio = None if has_failed else min(times) / times[0]
+        table.add(Row(path.stem, figures, ratio, has_failed))
     return [table]
 
 

@@ -13,6 +13,22 @@ pub enum Target {
 }
 
 impl Target {
+    pub const ALL: [Self; 3] = [Self::Sse42, Self::Avx2, Self::Avx512];
+    /// What [`Self::named`] takes, for an error message.
+    pub const NAMES: &str = "sse4.2, avx2 or avx512";
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sse42 => "sse4.2",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|target| target.name() == name)
+    }
+
     pub fn vector_bytes(self) -> u32 {
         match self {
             Self::Sse42 => 16,

@@ -72,3 +72,15 @@ pub enum Lowering {
     /// Serial code that keeps every access of the source, and has the host [`Check`](crate::Check) each.
     Checked,
 }
+
+impl Lowering {
+    /// What [`Self::named`] takes, for an error message.
+    pub const NAMES: &str = "serial or a power of two up to 64";
+
+    pub fn named(name: &str) -> Option<Self> {
+        match name.parse::<u32>() {
+            Ok(width @ ..=64) if width.is_power_of_two() => Some(Self::Width(width)),
+            _ => (name == "serial").then_some(Self::Serial),
+        }
+    }
+}

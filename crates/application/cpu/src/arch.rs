@@ -9,15 +9,6 @@ use heddle_abi::{Entry, GroupRange, Launch, Target};
 pub(crate) const CACHE_LINE: usize = 64;
 pub(crate) const PAGE: usize = 4 << 10;
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
-pub(crate) const TARGETS: [Target; 3] = [Target::Sse42, Target::Avx2, Target::Avx512];
-
-pub(crate) fn target_name(target: Target) -> &'static str {
-    match target {
-        Target::Sse42 => "sse4.2",
-        Target::Avx2 => "avx2",
-        Target::Avx512 => "avx512",
-    }
-}
 
 /// Each target is a level of the x86-64 psABI, and needs all the features of that level.
 pub(crate) fn best_target() -> Option<Target> {
@@ -29,7 +20,7 @@ pub(crate) fn best_target() -> Option<Target> {
         has!("avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe"),
         has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl"),
     ];
-    TARGETS.into_iter().zip(levels).map_while(|(target, has)| has.then_some(target)).last()
+    Target::ALL.into_iter().zip(levels).map_while(|(target, has)| has.then_some(target)).last()
 }
 
 pub(crate) fn pci_vendor(vendor: &str) -> u32 {

@@ -45,7 +45,7 @@ pub(crate) fn describe(settings: &Settings) -> Description {
         memory_align: MEMORY_ALIGN,
         vector_bytes: settings.target.vector_bytes(),
         has_fma: settings.target >= Target::Avx2,
-        instruction_set: arch::target_name(settings.target).into(),
+        instruction_set: settings.target.name().into(),
     }
 }
 

@@ -25,15 +25,13 @@ impl Settings {
         let threads = variable("HEDDLE_THREADS", "a number from 1 to 1024", |text| {
             text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads))
         })?;
-        let target = variable("HEDDLE_TARGET", "sse4.2, avx2 or avx512", |text| {
-            arch::TARGETS.into_iter().find(|&target| arch::target_name(target) == text)
-        })?;
-        let lowering = variable("HEDDLE_WIDTH", "serial or a power of two up to 64", lowering)?;
+        let target = variable("HEDDLE_TARGET", Target::NAMES, Target::named)?;
+        let lowering = variable("HEDDLE_WIDTH", Lowering::NAMES, Lowering::named)?;
         let tunes = variable("HEDDLE_TUNING", "0 or 1", |text| {
             ["0", "1"].contains(&text).then(|| text == "1")
         })?;
         if let Some(target) = target.filter(|&target| target > best) {
-            let name = arch::target_name(target);
+            let name = target.name();
             return Err(format!("HEDDLE_TARGET is {name}, which this processor cannot run"));
         }
         Ok(Self {
@@ -48,15 +46,6 @@ impl Settings {
 /// Takes both the affinity mask and the cgroup's quota into account.
 fn usable_cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
-}
-
-fn lowering(text: &str) -> Option<Lowering> {
-    match text {
-        "serial" => Some(Lowering::Serial),
-        _ => {
-            text.parse().ok().filter(|&n: &u32| n.is_power_of_two() && n <= 64).map(Lowering::Width)
-        }
-    }
 }
 
 /// An empty variable counts as unset.

@@ -403,6 +403,25 @@ impl Op {
 }
 
 impl Compare {
+    pub const UNORDERED: Self = Self::float("?");
+
+    /// The comparison of floats that holds for each of `signs`: `<`, `=`, `>`, and `?` for unordered.
+    pub const fn float(signs: &str) -> Self {
+        let [mut less, mut equal, mut greater, mut unordered] = [false; 4];
+        let mut signs = signs.as_bytes();
+        while let [sign, rest @ ..] = signs {
+            match sign {
+                b'<' => less = true,
+                b'=' => equal = true,
+                b'>' => greater = true,
+                b'?' => unordered = true,
+                _ => panic!("not the sign of a relation"),
+            }
+            signs = rest;
+        }
+        Self::Float { less, equal, greater, unordered }
+    }
+
     /// The comparison that is true exactly when this one is false.
     pub fn negated(self) -> Self {
         match self {

@@ -162,7 +162,7 @@ mod tests {
 
     #[test]
     fn each_lowering_meets_each_target() {
-        let targets = [Target::Sse42, Target::Avx2, Target::Avx512];
+        let targets = Target::ALL;
         let firsts = (0..33).flat_map(|seed| Configuration::all(seed, &targets).take(1));
         let pairs: std::collections::HashSet<_> =
             firsts.map(|it| (it.lowering, it.target)).collect();

@@ -34,7 +34,6 @@ use self::link::{Linked, Unit};
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
 /// Of blocks, of initializers and of expressions.
 pub const MAX_NESTING: u32 = 256;
-pub const WARP_SIZE: u32 = 32;
 
 /// One module. Its text ends at the first zero byte, if it has one.
 #[derive(Clone, Copy)]

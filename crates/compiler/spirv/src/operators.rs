@@ -38,26 +38,20 @@ pub fn comparison(op: Op) -> Option<Compare> {
         Op::ULessThanEqual => Compare::ULe,
         Op::UGreaterThan => Compare::UGt,
         Op::UGreaterThanEqual => Compare::UGe,
-        Op::FOrdEqual => relation("="),
-        Op::FOrdNotEqual | Op::LessOrGreater => relation("<>"),
-        Op::FOrdLessThan => relation("<"),
-        Op::FOrdLessThanEqual => relation("<="),
-        Op::FOrdGreaterThan => relation(">"),
-        Op::FOrdGreaterThanEqual => relation(">="),
-        Op::Ordered => relation("<=>"),
-        Op::FUnordEqual => relation("=?"),
-        Op::FUnordNotEqual => relation("<>?"),
-        Op::FUnordLessThan => relation("<?"),
-        Op::FUnordLessThanEqual => relation("<=?"),
-        Op::FUnordGreaterThan => relation(">?"),
-        Op::FUnordGreaterThanEqual => relation(">=?"),
-        Op::Unordered => relation("?"),
+        Op::FOrdEqual => Compare::float("="),
+        Op::FOrdNotEqual | Op::LessOrGreater => Compare::float("<>"),
+        Op::FOrdLessThan => Compare::float("<"),
+        Op::FOrdLessThanEqual => Compare::float("<="),
+        Op::FOrdGreaterThan => Compare::float(">"),
+        Op::FOrdGreaterThanEqual => Compare::float(">="),
+        Op::Ordered => Compare::float("<=>"),
+        Op::FUnordEqual => Compare::float("=?"),
+        Op::FUnordNotEqual => Compare::float("<>?"),
+        Op::FUnordLessThan => Compare::float("<?"),
+        Op::FUnordLessThanEqual => Compare::float("<=?"),
+        Op::FUnordGreaterThan => Compare::float(">?"),
+        Op::FUnordGreaterThanEqual => Compare::float(">=?"),
+        Op::Unordered => Compare::UNORDERED,
         _ => return None,
     })
-}
-
-/// The comparison of floats that holds for each of `signs`, where `?` is unordered.
-pub fn relation(signs: &str) -> Compare {
-    let [less, equal, greater, unordered] = ['<', '=', '>', '?'].map(|sign| signs.contains(sign));
-    Compare::Float { less, equal, greater, unordered }
 }

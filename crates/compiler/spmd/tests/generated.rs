@@ -6,7 +6,7 @@ use heddle_spmd::{Job, lower};
 
 #[test]
 fn lowered_code_agrees_with_the_interpreter() {
-    let targets = &[Target::Sse42, Target::Avx2, Target::Avx512];
+    let targets = &Target::ALL;
     let outcome = Campaign { seeds: 0..200, lowerings: 11, targets }.run(|trial| {
         let Direct { module, kernel, description } = trial.case.ir();
         let plan = trial.configuration.plan(trial.case, &description);

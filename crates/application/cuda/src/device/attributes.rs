@@ -3,6 +3,7 @@
 //! Programs size their launches by compute capability, so the limits are those of 8.0, though the
 //! CPU could do more. A multiprocessor is a thread.
 
+use heddle_abi::WARP_SIZE;
 use heddle_runtime::Description;
 
 use super::Ordinal;
@@ -10,7 +11,6 @@ use crate::edge::sys::CUdevice_attribute::*;
 use crate::edge::*;
 
 pub const CAPABILITY: [u32; 2] = [8, 0];
-pub const WARP_THREADS: u32 = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
@@ -46,7 +46,7 @@ fn value_of(attribute: u32, device: &Description) -> u32 {
     by_number!(attribute, {
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => CAPABILITY[0],
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => CAPABILITY[1],
-        CU_DEVICE_ATTRIBUTE_WARP_SIZE => WARP_THREADS,
+        CU_DEVICE_ATTRIBUTE_WARP_SIZE => WARP_SIZE,
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK => MAX_BLOCK_THREADS,
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X => MAX_BLOCK[0],
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y => MAX_BLOCK[1],
@@ -112,7 +112,7 @@ fn properties(properties: Out<sys::CUdevprop>, device: Ordinal) -> CuResult<()> 
         maxGridSize: MAX_GRID.map(u32::cast_signed),
         sharedMemPerBlock: USUAL_SHARED_BYTES as i32,
         totalConstantMemory: CONSTANT_BYTES as i32,
-        SIMDWidth: WARP_THREADS as i32,
+        SIMDWidth: WARP_SIZE as i32,
         memPitch: MAX_PITCH as i32,
         regsPerBlock: UNIT_REGISTERS as i32,
         clockRate: CLOCK_KHZ as i32,

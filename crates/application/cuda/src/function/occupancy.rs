@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use heddle_abi::WARP_SIZE;
+
 use super::Function;
 use crate::context::Context;
 use crate::device::*;
@@ -35,7 +37,7 @@ impl Function {
         }
         let bytes = self.entry.static_shared_bytes() + dynamic_bytes as u32 + RESERVED_SHARED_BYTES;
         let by_memory = UNIT_SHARED_BYTES / bytes.next_multiple_of(SHARED_STEP);
-        let by_threads = UNIT_THREADS / threads.next_multiple_of(WARP_THREADS);
+        let by_threads = UNIT_THREADS / threads.next_multiple_of(WARP_SIZE);
         UNIT_BLOCKS.min(by_threads).min(by_memory)
     }
 }
@@ -93,8 +95,8 @@ fn best_shape_with_flags(
     let function = Function::for_occupancy(function, flags)?;
     let limit = if limit == 0 { u32::MAX } else { positive(limit, "the limit")? };
     let limit = limit.min(function.entry.max_block_threads());
-    let shapes = (1..=limit.div_ceil(WARP_THREADS)).map(|warps| {
-        let threads = limit.min(warps * WARP_THREADS);
+    let shapes = (1..=limit.div_ceil(WARP_SIZE)).map(|warps| {
+        let threads = limit.min(warps * WARP_SIZE);
         // SAFETY: the application gave this function to be called so.
         let bytes = bytes_for.map_or(dynamic_bytes, |bytes_for| unsafe { bytes_for(threads) });
         (function.blocks_per_unit(threads, bytes), threads)

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use heddle_runtime::Command;
 
 use super::allocate::allocate_as;
-use super::{Allocation, Source};
+use super::{Allocation, NO_ORDINAL, Source};
 use crate::context::Context;
 use crate::device::Ordinal;
 use crate::edge::sys::CUmem_advise::*;
@@ -17,9 +17,8 @@ use crate::lock;
 use crate::stream::StreamName;
 
 const PAGE_BYTES: usize = 4096;
-/// `CU_DEVICE_CPU` and `CU_DEVICE_INVALID`.
+/// `CU_DEVICE_CPU`.
 const HOST_ORDINAL: i32 = -1;
-const NO_ORDINAL: i32 = -2;
 
 /// A `CUmemLocation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

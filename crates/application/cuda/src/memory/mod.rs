@@ -28,6 +28,9 @@ use crate::edge::*;
 use crate::stream::in_host_function;
 use crate::{read, write};
 
+/// `CU_DEVICE_INVALID`.
+const NO_ORDINAL: i32 = -2;
+
 /// By first address. No two overlap.
 static ALLOCATIONS: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
 static USED_BYTES: AtomicUsize = AtomicUsize::new(0);

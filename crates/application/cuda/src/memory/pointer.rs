@@ -3,16 +3,13 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Allocation, Source};
+use super::{Allocation, NO_ORDINAL, Source};
 use crate::context::Context;
 use crate::driver;
 use crate::edge::sys::CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS::*;
 use crate::edge::sys::CUmemorytype::*;
 use crate::edge::sys::CUpointer_attribute::*;
 use crate::edge::*;
-
-/// `CU_DEVICE_INVALID`.
-const NO_ORDINAL: u32 = -2i32 as u32;
 
 enum Answer {
     Word(u32),
@@ -64,7 +61,7 @@ fn answer(attribute: u32, address: u64, allocation: Option<&Allocation>) -> CuRe
         CU_POINTER_ATTRIBUTE_BUFFER_ID
             | CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID => long(&|it| it.id as u64),
         CU_POINTER_ATTRIBUTE_IS_MANAGED => word(|it| it.is_managed().into()),
-        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => Answer::Word(allocation.map_or(NO_ORDINAL, |_| 0)),
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => Answer::Word(allocation.map_or(NO_ORDINAL as u32, |_| 0)),
         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
             | CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR => extent(|it| it.memory.address()),
         CU_POINTER_ATTRIBUTE_RANGE_SIZE

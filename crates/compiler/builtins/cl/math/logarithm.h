@@ -25,7 +25,7 @@ INLINE Split_double split_normal(double x) {
 #for T in float double, U = unsigned(T)
 INLINE Split_$T split($T x) {
     Split_$T parts = split_normal(x);
-    $U least = as_$U(MIN_NORMAL_$T);
+    $U least = as_$U(SMALLEST_NORMAL_$T);
     if (UNLIKELY(as_$U(x) - least >= as_$U(($T)INFINITY) - least)) {
         parts = split_normal(x * power_of_two_$T(FRACTION_$T));
         $T special = x == 0 ? -INFINITY : x > 0 ? INFINITY : NAN;

@@ -93,7 +93,7 @@ BUILTIN $T cbrt($T x) {
 BUILTIN $T hypot($T x, $T y) {
     $T sum = mul_add(x, x, y * y);
     $T result = SQRT(sum);
-    if (UNLIKELY(!(sum >= MIN_NORMAL_$T * 16 && sum < INFINITY))) {
+    if (UNLIKELY(!(sum >= SMALLEST_NORMAL_$T * 16 && sum < INFINITY))) {
         $T large = power_of_two_$T(BIAS_$T * 3 / 4), small = 1 / large;
         $T scale = sum > 1 ? small : large, a = x * scale, b = y * scale;
         result = SQRT(mul_add(a, a, b * b)) * (sum > 1 ? large : small);

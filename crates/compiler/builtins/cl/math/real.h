@@ -3,6 +3,7 @@
 // Each algorithm is written once for `float` and `double`; `half` is computed in `float`. Every
 // function meets its bound whether or not `mul_add` is fused. The usual path is straight-line,
 // reads no table at run time, and keeps to integer operations that AVX2 has for both lane sizes.
+#include "../generic.h"
 #include "coefficients.h"
 
 // The width of the fraction field, and what the exponent field holds for 1.
@@ -10,9 +11,6 @@
 #define FRACTION_double 52
 #define BIAS_float 127
 #define BIAS_double 1023
-
-#define MIN_NORMAL_float FLT_MIN
-#define MIN_NORMAL_double DBL_MIN
 
 // Adding this rounds a small number to an integer, which is then the low bits of the sum.
 #define ROUNDER_float 0x1.8p23f

@@ -13,7 +13,7 @@ INLINE bool has_exponent($T x) { return x != 0 && is_finite(x); }
 
 // Zeros, infinities and NaNs are their own significands.
 INLINE Parts_$T parts_of($T x) {
-    bool is_subnormal = ABS(x) < MIN_NORMAL_$T;
+    bool is_subnormal = ABS(x) < SMALLEST_NORMAL_$T;
     $U bits = as_$U(is_subnormal ? x * power_of_two_$T(FRACTION_$T) : x);
     $U field = as_$U(($T)INFINITY);
     $T significand = as_$T((bits & ~field) | as_$U(($T)0.5));

@@ -188,7 +188,7 @@ fn every_target_gets_code_that_uses_its_instructions() {
     let source = "kernel void k(global float *x) { size_t i = get_global_id(0); x[i] = fma(x[i], x[i], 1); }";
     let portable = &program(build(source, "")).portable;
     let variant = disjoint();
-    for target in [Target::Sse42, Target::Avx2, Target::Avx512] {
+    for target in Target::ALL {
         let generation = Generation::new(portable, "k", &variant, target);
         let lowered = generation.lowered().unwrap();
         let assembly = generation.assembly_of(&lowered).unwrap();

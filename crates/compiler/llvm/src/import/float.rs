@@ -6,15 +6,6 @@ use heddle_ir::{Binary, Cast, Compare, Scalar, Type, Unary, Value};
 use super::function::Importer;
 use super::integer::Sign;
 
-const EQUAL: Compare = relation([false, true, false, false]);
-const AT_MOST: Compare = relation([true, true, false, false]);
-const AT_LEAST: Compare = relation([false, true, true, false]);
-const UNORDERED: Compare = relation([false, false, false, true]);
-
-const fn relation([less, equal, greater, unordered]: [bool; 4]) -> Compare {
-    Compare::Float { less, equal, greater, unordered }
-}
-
 #[derive(Clone, Copy)]
 pub enum Extremum {
     Min,
@@ -127,13 +118,13 @@ impl Importer<'_, '_> {
         let [a_bits, b_bits] = [a, b].map(|x| self.bits_of(x));
         let tie = self.b.binary(merge_signs, a_bits, b_bits);
         let tie = self.b.cast(Cast::Bits, tie, self.b.ty(a));
-        let (is_tie, winner) = (self.b.compare(EQUAL, a, b), self.b.binary(op, a, b));
+        let (is_tie, winner) = (self.b.compare(Compare::float("="), a, b), self.b.binary(op, a, b));
         let number = self.b.select(is_tie, tie, winner);
         match nans {
             NanRule::Skip => number,
             NanRule::Keep => {
                 let (has_nan, nan) =
-                    (self.b.compare(UNORDERED, a, b), self.b.binary(Binary::FAdd, a, b));
+                    (self.b.compare(Compare::UNORDERED, a, b), self.b.binary(Binary::FAdd, a, b));
                 self.b.select(has_nan, nan, number)
             }
         }
@@ -158,9 +149,11 @@ impl Importer<'_, '_> {
         let [lowest, highest] = self.limits(sign, to);
         let zero = self.b.int(to, 0);
         let mut result = self.b.cast(sign.pick(Cast::FToS, Cast::FToU), x, to);
-        for (relation, bound, limit) in
-            [(AT_LEAST, ceiling, highest), (AT_MOST, floor, lowest), (UNORDERED, x, zero)]
-        {
+        for (relation, bound, limit) in [
+            (Compare::float(">="), ceiling, highest),
+            (Compare::float("<="), floor, lowest),
+            (Compare::UNORDERED, x, zero),
+        ] {
             let applies = self.b.compare(relation, x, bound);
             result = self.b.select(applies, limit, result);
         }

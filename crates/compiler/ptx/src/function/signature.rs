@@ -4,9 +4,9 @@
 //! are not numbers. It gives the other results, and then whether the thread has ended. Numbers
 //! travel as integers, so that a function's type depends on their sizes alone.
 
+use heddle_abi::WARP_SIZE;
 use heddle_ir::{self as ir, Space, Type};
 
-use crate::WARP_SIZE;
 use crate::error::{Error, Result};
 use crate::syntax::{Function, Signature, Variable};
 

@@ -200,8 +200,8 @@ fn add_halves(s: &mut Step, ty: Type, a: Value, b: Value) -> Value {
         let half = builder.cast(Cast::FTrunc, sum, T::F16.with_lanes(lanes));
         builder.cast(Cast::Bits, half, halves)
     };
-    let unordered = Compare::Float { less: false, equal: false, greater: false, unordered: true };
-    let (is_nan, nan) = (builder.compare(unordered, sum, sum), builder.int(halves, 0x7fff));
+    let (is_nan, nan) =
+        (builder.compare(Compare::UNORDERED, sum, sum), builder.int(halves, 0x7fff));
     let sum = builder.select(is_nan, nan, rounded);
     builder.cast(Cast::Bits, sum, ty.ir())
 }

@@ -3,6 +3,7 @@
 //! A barrier for the whole block is the IR's own. One that counts its threads is a word
 //! on which they spin: the threads that have arrived, below the times that it has opened.
 
+use heddle_abi::WARP_SIZE;
 use heddle_ir::{
     self as ir, Atomic, Binary, Builder, Cast, Compare, Global, Nest, Op, Ordering, Space, Unary,
     Value, Values,
@@ -10,7 +11,6 @@ use heddle_ir::{
 
 use super::atomic::Cell;
 use super::warp;
-use crate::WARP_SIZE;
 use crate::error::Result;
 use crate::link::Linked;
 use crate::step::Step;

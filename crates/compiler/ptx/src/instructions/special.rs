@@ -1,9 +1,9 @@
 //! The special registers.
 
+use heddle_abi::WARP_SIZE;
 use heddle_ir::{Binary, Cast, Op, Query, Type, Value};
 
 use super::host;
-use crate::WARP_SIZE;
 use crate::error::Result;
 use crate::function::Register;
 use crate::operand::lane_named;

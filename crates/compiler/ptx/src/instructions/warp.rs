@@ -2,9 +2,9 @@
 //!
 //! `members` is an instruction's mask as an `i64`, or zero for the threads that happen to be here.
 
+use heddle_abi::WARP_SIZE;
 use heddle_ir::{self as ir, Binary, Cast, Compare, Nest, Value};
 
-use crate::WARP_SIZE;
 use crate::error::Result;
 use crate::step::Step;
 use crate::types::Type::{self, *};

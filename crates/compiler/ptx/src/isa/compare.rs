@@ -2,7 +2,7 @@
 
 use heddle_ir::{self as ir, Binary, Compare, Unary, Values};
 
-use super::real::{self, LESS, UNORDERED, compare_with, element, relation};
+use super::real::{self, LESS, compare_with, element};
 use super::{by_sign, read_two};
 use crate::error::Result;
 use crate::step::Step;
@@ -34,20 +34,20 @@ const UNSIGNED: &[(&str, Compare)] = &[
 ];
 
 const FLOAT: &[(&str, Compare)] = &[
-    ("eq", relation(false, true, false, false)),
-    ("ne", relation(true, false, true, false)),
-    ("lt", relation(true, false, false, false)),
-    ("le", relation(true, true, false, false)),
-    ("gt", relation(false, false, true, false)),
-    ("ge", relation(false, true, true, false)),
-    ("num", relation(true, true, true, false)),
-    ("equ", relation(false, true, false, true)),
-    ("neu", relation(true, false, true, true)),
-    ("ltu", relation(true, false, false, true)),
-    ("leu", relation(true, true, false, true)),
-    ("gtu", relation(false, false, true, true)),
-    ("geu", relation(false, true, true, true)),
-    ("nan", relation(false, false, false, true)),
+    ("eq", Compare::float("=")),
+    ("ne", Compare::float("<>")),
+    ("lt", Compare::float("<")),
+    ("le", Compare::float("<=")),
+    ("gt", Compare::float(">")),
+    ("ge", Compare::float("=>")),
+    ("num", Compare::float("<=>")),
+    ("equ", Compare::float("=?")),
+    ("neu", Compare::float("<>?")),
+    ("ltu", Compare::float("<?")),
+    ("leu", Compare::float("<=?")),
+    ("gtu", Compare::float(">?")),
+    ("geu", Compare::float("=>?")),
+    ("nan", Compare::float("?")),
 ];
 
 /// Compares each lane of the first two sources.
@@ -114,7 +114,7 @@ pub fn select_by_sign(s: &mut Step) -> Result<()> {
     let (ty, sign_ty) = (s.ty(SELECTED)?, s.ty(&[S32, F32])?);
     let ((a, b), flushes) = (read_two(s, ty)?, real::flushes(s, sign_ty));
     let sign = real::read(s, 3, sign_ty, flushes)?[0];
-    let at_least = if sign_ty == F32 { relation(false, true, true, false) } else { Compare::SGe };
+    let at_least = if sign_ty == F32 { Compare::float("=>") } else { Compare::SGe };
     let condition = s.b.compare_with(at_least, sign, 0);
     let result = s.b.select(condition, a, b);
     s.write(0, result)
@@ -150,8 +150,8 @@ pub fn classify(s: &mut Step) -> Result<()> {
     let result = match class {
         Class::Finite => is_finite,
         Class::Infinite => compare_with(s, real::EQUAL, size, f64::INFINITY),
-        Class::Number => s.b.compare(UNORDERED.negated(), x, x),
-        Class::NotANumber => s.b.compare(UNORDERED, x, x),
+        Class::Number => s.b.compare(Compare::UNORDERED.negated(), x, x),
+        Class::NotANumber => s.b.compare(Compare::UNORDERED, x, x),
         Class::Normal => s.b.binary(Binary::Xor, is_finite, is_subnormal),
         Class::Subnormal => is_subnormal,
     };

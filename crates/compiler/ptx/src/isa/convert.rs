@@ -91,7 +91,7 @@ fn to_integer(s: &mut Step, x: Value, from: Type, to: Type) -> Result<Value> {
         return Ok(result);
     }
     // Where either type has 64 bits, a NaN gives the highest bit and not zero.
-    let is_nan = s.b.compare(real::UNORDERED, x, x);
+    let is_nan = s.b.compare(Compare::UNORDERED, x, x);
     let highest = s.b.int(to.ir(), 1 << (to.bits() - 1));
     Ok(s.b.select(is_nan, highest, result))
 }
@@ -137,7 +137,7 @@ fn keep_finite(s: &mut Step, x: Value, to: Type) -> Value {
     let [low, high] = [-largest, largest].map(|limit| real::constant(s, x, limit));
     let raised = real::pick(s, real::GREATER, x, low);
     let limited = real::pick(s, real::LESS, raised, high);
-    let is_nan = s.b.compare(real::UNORDERED, x, x);
+    let is_nan = s.b.compare(Compare::UNORDERED, x, x);
     real::or_nan(s, limited, is_nan)
 }
 

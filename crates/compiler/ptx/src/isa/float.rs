@@ -3,7 +3,7 @@
 //! A NaN is whichever the processor gives, unless the manual names one. A product and a sum are
 //! never fused.
 
-use heddle_ir::{self as ir, Binary, Cast, Op, Ternary, Unary, Value, Values};
+use heddle_ir::{self as ir, Binary, Cast, Compare, Op, Ternary, Unary, Value, Values};
 
 use super::real::{self, Clamp, Rounding, element, flush, for_lanes, is_narrow, working};
 use super::{overload, read_two};
@@ -224,7 +224,7 @@ pub fn extremum(s: &mut Step) -> Result<()> {
         if !keeps_nan {
             return result;
         }
-        let is_nan = s.b.compare(real::UNORDERED, a, b);
+        let is_nan = s.b.compare(Compare::UNORDERED, a, b);
         real::or_nan(s, result, is_nan)
     })
 }
@@ -233,7 +233,7 @@ pub fn extremum(s: &mut Step) -> Result<()> {
 fn ordered_extremum(s: &mut Step, is_min: bool, a: Value, b: Value) -> Value {
     let (a, b) = if s.b.function.is_literal(a) { (b, a) } else { (a, b) };
     let picked = real::pick(s, if is_min { real::LESS } else { real::GREATER }, a, b);
-    let is_nan = s.b.compare(real::UNORDERED, b, b);
+    let is_nan = s.b.compare(Compare::UNORDERED, b, b);
     let result = s.b.select(is_nan, a, picked);
     let (float, size) = (s.b.ty(a), s.b.ty(a).bits());
     let losing_zero = if is_min { 0 } else { 1 << (size - 1) };

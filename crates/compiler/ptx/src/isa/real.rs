@@ -10,14 +10,9 @@ use crate::error::Result;
 use crate::step::Step;
 use crate::types::Type::{self, *};
 
-pub const LESS: Compare = relation(true, false, false, false);
-pub const EQUAL: Compare = relation(false, true, false, false);
-pub const GREATER: Compare = relation(false, false, true, false);
-pub const UNORDERED: Compare = relation(false, false, false, true);
-
-pub const fn relation(less: bool, equal: bool, greater: bool, unordered: bool) -> Compare {
-    Compare::Float { less, equal, greater, unordered }
-}
+pub const LESS: Compare = Compare::float("<");
+pub const EQUAL: Compare = Compare::float("=");
+pub const GREATER: Compare = Compare::float(">");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
@@ -182,7 +177,8 @@ fn round_to_bfloat(s: &mut Step, x: Value, rounding: Rounding) -> Value {
         }
     };
     let sum = s.b.binary(Binary::Add, bits, increment);
-    let (is_nan, nan) = (s.b.compare(UNORDERED, x, x), s.b.int(ir::Type::I32, CANONICAL_NAN));
+    let (is_nan, nan) =
+        (s.b.compare(Compare::UNORDERED, x, x), s.b.int(ir::Type::I32, CANONICAL_NAN));
     let word = s.b.select(is_nan, nan, sum);
     let upper = s.b.binary_with(Binary::LShr, word, 16);
     resize(s, upper, U32, 16)
@@ -259,7 +255,8 @@ pub fn clamp(s: &mut Step, x: Value, clamp: Option<Clamp>) -> Value {
         Some(Clamp::Unit) => s.builtin("__ptx_saturate_f64", &[x], ty),
         Some(Clamp::Positive) => {
             let zero = constant(s, x, 0.0);
-            let (positive, is_nan) = (pick(s, GREATER, x, zero), s.b.compare(UNORDERED, x, x));
+            let (positive, is_nan) =
+                (pick(s, GREATER, x, zero), s.b.compare(Compare::UNORDERED, x, x));
             or_nan(s, positive, is_nan)
         }
     }

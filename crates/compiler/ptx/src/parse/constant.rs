@@ -1,9 +1,10 @@
 //! Literals, and constant expressions with C's operators.
 
+use heddle_abi::WARP_SIZE;
+
 use std::cmp::Ordering;
 
 use super::{Parser, Token};
-use crate::WARP_SIZE;
 use crate::error::{Error, Result};
 use crate::syntax::Number::{self, Double, Signed, Single, Unsigned};
 

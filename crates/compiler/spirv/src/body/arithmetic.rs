@@ -8,7 +8,6 @@ use super::Body;
 use crate::annotations::Mark;
 use crate::error::{Result, require};
 use crate::mangle::Sign::{self, Signed, Unsigned};
-use crate::operators::relation;
 use crate::read::Instruction;
 use crate::types::bits_of;
 
@@ -113,7 +112,7 @@ impl Body<'_, '_> {
             if inst.op == Op::FRem {
                 return Ok(rest);
             }
-            (rest, self.b.compare(relation("="), rest, zero), Binary::FAdd)
+            (rest, self.b.compare(Compare::float("="), rest, zero), Binary::FAdd)
         };
         // The modulus has the sign of the divisor.
         let [rest_bits, b_bits] = [rest, b].map(|x| self.b.cast(Cast::Bits, x, bits_of(ty)));

@@ -6,7 +6,7 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Form, MAX_SHUFFLED_STRIDE, NEAR_BYTES};
+use super::{Form, MAX_SHUFFLED_STRIDE, NEAR_BYTES, prefers_gather_instruction};
 use crate::analysis::address::{Address, Base};
 use crate::analysis::dependence::Dependence;
 use crate::analysis::rounds::independent_rounds;
@@ -307,7 +307,7 @@ impl Walk<'_> {
         // A lane that is off needs a test and a harmless address, or else a slower gather.
         let is_irregular = self.is_in_vector(inst.args[0]);
         let is_one_instruction =
-            self.target.has_mask_registers() && ty.bits() >= 32 && !ty.is_vector();
+            !ty.is_vector() && prefers_gather_instruction(self.target, ty, !is_store, false, true);
         let guard = match self.mask != Mask::Full && !is_one_instruction {
             true if is_store || (ty.bits() < 32 && !is_irregular) => 4.5,
             true => 1.5,
@@ -329,10 +329,11 @@ impl Walk<'_> {
             Shape::Strided(stride, certainty) => {
                 let test = if certainty == Certainty::Usually { 6.0 } else { 0.0 };
                 let bytes = u64::from(ty.bytes());
+                let max_shuffled = MAX_SHUFFLED_STRIDE.unsigned_abs() * bytes;
                 let may_shuffle = !is_store && !is_private && self.mask != Mask::Sparse;
                 test + match stride.unsigned_abs() {
                     stride if stride == 0 || stride == bytes => 2.0 * registers,
-                    stride if stride <= 4 * bytes && may_shuffle => 6.0 * registers,
+                    stride if stride <= max_shuffled && may_shuffle => 6.0 * registers,
                     stride if stride > NEAR_BYTES && !is_private => per_lane(2.0) * crowding,
                     _ => per_lane(2.0),
                 }

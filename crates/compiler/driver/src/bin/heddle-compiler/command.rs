@@ -176,18 +176,9 @@ fn local_size(text: &str) -> anyhow::Result<[u32; 3]> {
 }
 
 fn lowering(text: &str) -> anyhow::Result<Lowering> {
-    match text.parse::<u32>() {
-        Ok(width @ ..=64) if width.is_power_of_two() => Ok(Lowering::Width(width)),
-        _ if text == "serial" => Ok(Lowering::Serial),
-        _ => bail!("expected serial, or a power of two up to 64"),
-    }
+    Lowering::named(text).with_context(|| format!("expected {}", Lowering::NAMES))
 }
 
 fn target(text: &str) -> anyhow::Result<Target> {
-    match text {
-        "sse4.2" => Ok(Target::Sse42),
-        "avx2" => Ok(Target::Avx2),
-        "avx512" => Ok(Target::Avx512),
-        _ => bail!("expected sse4.2, avx2 or avx512"),
-    }
+    Target::named(text).with_context(|| format!("expected {}", Target::NAMES))
 }
