@@ -1,5 +1,6 @@
 //! Integer division that cannot trap, and that stays in vector registers.
 
+use heddle_abi::Target;
 use heddle_ir::{InstData, Op};
 
 use super::Form;
@@ -12,6 +13,10 @@ impl<'m> Emitter<'_, '_, 'm> {
         let [a, b] = self.args(inst);
         let is_signed = matches!(opcode, LLVMSDiv | LLVMSRem);
         let bits = a.ty().element_bits().expect("integers");
+        // Only AVX-512 converts between doubles and such integers.
+        if bits == 64 && a.ty().lanes() >= 4 && self.form.reaches(Target::Avx512) && !is_shift(b) {
+            return self.divide_in_two_steps(opcode, a, b);
+        }
         // Portable code is guarded later, as Clang's is, unless the builder would fold it now.
         if is_safe_constant(b, is_signed) || (self.form == Form::Portable && !b.is_constant()) {
             return self.b.binary(opcode, a, b);
@@ -47,15 +52,9 @@ impl<'m> Emitter<'_, '_, 'm> {
     /// gives is right, or one too small.
     fn divide_by_scalar(&self, opcode: Opcode, a: Value<'m>, divisor: Value<'m>) -> Value<'m> {
         let (b, ty, unit) = (&self.b, a.ty(), self.b.unit);
-        let (a, divisor) = (b.freeze(a), b.freeze(divisor));
-        let sign_of = |value: Value<'m>| match opcode {
-            LLVMSDiv | LLVMSRem => b.binary(LLVMAShr, value, value.ty().int(31)),
-            _ => value.ty().zero(),
-        };
-        let with_sign = |value, sign| b.binary(LLVMSub, b.binary(LLVMXor, value, sign), sign);
-        let (sign, divisor_sign) = (sign_of(a), sign_of(divisor));
-        let a = with_sign(a, sign);
-        let divisor = b.apply("umax", &[with_sign(divisor, divisor_sign), divisor.ty().int(1)]);
+        let [(a, sign), (divisor, divisor_sign)] =
+            [a, divisor].map(|it| self.size_and_sign(opcode, it));
+        let divisor = b.apply("umax", &[divisor, divisor.ty().int(1)]);
 
         let [most, real] =
             [divisor.ty().int(-1), divisor].map(|it| b.cast(LLVMUIToFP, it, unit.float(64)));
@@ -65,12 +64,63 @@ impl<'m> Emitter<'_, '_, 'm> {
         let product = b.binary(LLVMMul, wide, reciprocal);
         let estimate = b.resize(LLVMZExt, b.binary(LLVMLShr, product, product.ty().int(32)), 32);
         let rest = b.binary(LLVMSub, a, b.binary(LLVMMul, estimate, divisor));
+        self.correct(opcode, [estimate, rest, divisor], [sign, b.splat(divisor_sign, ty.lanes())])
+    }
+
+    /// Multiplies 64-bit lanes by a reciprocal in a double, and then what that left over.
+    ///
+    /// The reciprocal is made small by more than the four roundings can add, so no estimate is too
+    /// large. The first is short by at most `2^15 + 1`, and the sum of both by at most 1.
+    fn divide_in_two_steps(&self, opcode: Opcode, a: Value<'m>, divisor: Value<'m>) -> Value<'m> {
+        const NEARLY_ONE: f64 = 1.0 - 4.0 * f64::EPSILON;
+        let (b, ty) = (&self.b, a.ty());
+        let [(a, sign), (divisor, divisor_sign)] =
+            [a, divisor].map(|it| self.size_and_sign(opcode, it));
+        let divisor = b.apply("umax", &[divisor, ty.int(1)]);
+
+        let double = b.unit.float(64).with_lanes(ty.lanes());
+        let nearly_one = b.cast(LLVMBitCast, ty.int(NEARLY_ONE.to_bits() as i64), double);
+        let reciprocal = b.binary(LLVMFDiv, nearly_one, b.cast(LLVMUIToFP, divisor, double));
+        let step = |rest| {
+            let real = b.binary(LLVMFMul, b.cast(LLVMUIToFP, rest, double), reciprocal);
+            let estimate = b.cast(LLVMFPToUI, real, ty);
+            (estimate, b.binary(LLVMSub, rest, b.binary(LLVMMul, estimate, divisor)))
+        };
+        let (coarse, rest) = step(a);
+        let (fine, rest) = step(rest);
+        self.correct(opcode, [b.binary(LLVMAdd, coarse, fine), rest, divisor], [sign, divisor_sign])
+    }
+
+    /// The result, from an estimate of the sizes' quotient that is right or one too small, and from
+    /// the rest that it leaves.
+    fn correct(
+        &self,
+        opcode: Opcode,
+        [estimate, rest, divisor]: [Value<'m>; 3],
+        [sign, divisor_sign]: [Value<'m>; 2],
+    ) -> Value<'m> {
+        let b = &self.b;
         if matches!(opcode, LLVMSRem | LLVMURem) {
-            return with_sign(b.apply("umin", &[rest, b.binary(LLVMSub, rest, divisor)]), sign);
+            return self
+                .with_sign(b.apply("umin", &[rest, b.binary(LLVMSub, rest, divisor)]), sign);
         }
-        let is_short = b.resize(LLVMZExt, b.compare(LLVMIntUGE, rest, divisor), 32);
-        let sign = b.binary(LLVMXor, sign, self.b.splat(divisor_sign, ty.lanes()));
-        with_sign(b.binary(LLVMAdd, estimate, is_short), sign)
+        let is_short = b.cast(LLVMZExt, b.compare(LLVMIntUGE, rest, divisor), rest.ty());
+        self.with_sign(b.binary(LLVMAdd, estimate, is_short), b.binary(LLVMXor, sign, divisor_sign))
+    }
+
+    /// The sign is -1 for an operand that `opcode` takes as negative, and 0 for any other.
+    fn size_and_sign(&self, opcode: Opcode, value: Value<'m>) -> (Value<'m>, Value<'m>) {
+        let (ty, value) = (value.ty(), self.b.freeze(value));
+        let top = ty.int(i64::from(ty.element_bits().expect("integers")) - 1);
+        let sign = match opcode {
+            LLVMSDiv | LLVMSRem => self.b.binary(LLVMAShr, value, top),
+            _ => ty.zero(),
+        };
+        (self.with_sign(value, sign), sign)
+    }
+
+    fn with_sign(&self, value: Value<'m>, sign: Value<'m>) -> Value<'m> {
+        self.b.binary(LLVMSub, self.b.binary(LLVMXor, value, sign), sign)
     }
 
     /// A quotient that is not whole lies at least `1 / b` from an integer, which is `1 / a` of its
@@ -87,6 +137,13 @@ impl<'m> Emitter<'_, '_, 'm> {
         let quotient = self.b.cast(to_int, self.b.binary(LLVMFDiv, a, b), float.with_int_bits(32));
         self.b.resize(extension, self.b.freeze(quotient), bits)
     }
+}
+
+/// Whether every lane of the vector `divisor` is a power of two.
+fn is_shift(divisor: Value) -> bool {
+    let is_power = |lane: Value| lane.as_signed().is_some_and(|it| (it as u64).is_power_of_two());
+    let mut lanes = 0..divisor.ty().lanes().into();
+    divisor.is_constant() && lanes.all(|lane| divisor.member(lane).is_some_and(is_power))
 }
 
 /// Whether no lane of `divisor` can trap, whatever it divides.

@@ -79,6 +79,9 @@ fn vector_division_stays_in_vector_registers() {
     let body = "x: i32x8 = load input\n y: i32x8 = load local\n z = urem x, y\n store output, z";
     let code = assembly(Target::Avx2, body);
     assert_eq!((count(&code, &["div"]), count(&code, &["vdivpd"])), (2, 2), "{code}");
+
+    let code = assembly(Target::Avx512, &body.replace("i32", "i64"));
+    assert_eq!((count(&code, &["div"]), count(&code, &["vdivpd"])), (1, 1), "{code}");
 }
 
 #[test]

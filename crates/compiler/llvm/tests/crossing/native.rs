@@ -121,7 +121,7 @@ fn vector(element: &str, lanes: u32) -> String {
 #[test]
 fn division_is_exact_and_never_traps() {
     let mut cases = Vec::new();
-    for (bits, lanes) in [(8, 16), (16, 8), (32, 1), (32, 16), (64, 1), (64, 2)] {
+    for (bits, lanes) in [(8, 16), (16, 8), (32, 1), (32, 16), (64, 1), (64, 2), (64, 8)] {
         let (ty, lowest) = (vector(&format!("i{bits}"), lanes), 1_u64 << (bits - 1));
         let each = format!("y: {ty} = load b");
         let shared = (lanes > 1).then(|| format!("one: i{bits} = load b\n y: {ty} = splat one"));
@@ -134,6 +134,28 @@ fn division_is_exact_and_never_traps() {
                  overflows = and is_lowest, by_minus_one\n arbitrary = or by_zero, overflows
                  kept = select arbitrary, 0, result\n store out, kept
                  unknown = ptradd out, 512\n store.volatile unknown, result\n store.volatile unknown, x"
+            ));
+        }
+    }
+    check("", &cases);
+}
+
+#[test]
+fn wide_division_is_exact_at_every_size_and_beside_multiples() {
+    let divisors = [
+        "whole: i64x16 = load b\n by: i64x16 = load c\n count = and by, 63
+         short = lshr whole, count\n y = umax short, 2",
+        "y: i64x16 = splat 3",
+        "y: i64x16 = splat -86400",
+        "y: i64x16 = splat 0x7fffffffffffffe7",
+    ];
+    let mut cases = Vec::new();
+    for op in ["sdiv", "udiv", "srem", "urem"] {
+        for (divisor, offset) in divisors.iter().flat_map(|it| [(it, -1), (it, 0), (it, 1)]) {
+            cases.push(format!(
+                "any: i64x16 = load a\n {divisor}\n rest = urem any, y\n multiple = sub any, rest
+                 x = add multiple, {offset}\n result = {op} x, y
+                 by_minus_one = eq y, -1\n kept = select by_minus_one, 0, result\n store out, kept"
             ));
         }
     }

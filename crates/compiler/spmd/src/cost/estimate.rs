@@ -273,7 +273,8 @@ impl Walk<'_> {
             Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => {
                 match self.shapes.is_uniform(inst.args[1]) {
                     _ if is_scalar => 24.0,
-                    _ if ty.bits() > 32 => 24.0 * self.width,
+                    _ if ty.bits() > 32 && self.target < Target::Avx512 => 24.0 * self.width,
+                    true if ty.bits() > 32 => 32.0 * registers,
                     true => 18.0 * registers,
                     false => 48.0 * registers,
                 }
