@@ -9,8 +9,13 @@ use std::process::Command;
 use heddle_tests::{CProgram, dist, run, suite_file, tool};
 use tempfile::TempDir;
 
-const PROGRAMS: [(&str, &str); 4] =
-    [("migration", ""), ("queues", ""), ("kernels", "warp 1.000000,2.000000 -3\n"), ("faults", "")];
+const PROGRAMS: [(&str, &str); 5] = [
+    ("migration", ""),
+    ("queues", ""),
+    ("kernels", "warp 1.000000,2.000000 -3\n"),
+    ("faults", ""),
+    ("bursts", ""),
+];
 
 fn simulated_driver() -> TempDir {
     let mut driver = fs::read(dist().join("lib/heddle-cuda/libcuda.so.1")).unwrap();
@@ -61,6 +66,11 @@ fn a_fault_fails_its_dependants_and_nothing_hangs() {
 fn finishing_a_queue_reports_a_fault_that_has_no_event() {
     let (program, driver) = (CProgram::compile("gpu/faults.c"), simulated_driver());
     assert_eq!(run(with_driver(program.command(), driver.path()).arg("alone")).stderr, "");
+}
+
+#[test]
+fn launches_that_are_held_back_start_in_order() {
+    passes(PROGRAMS[4], simulated_driver().path());
 }
 
 #[test]

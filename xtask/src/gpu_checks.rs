@@ -48,7 +48,7 @@ pub fn pack(options: &Options) -> Result<()> {
         Command::new("cc").arg("-O2").args(paths).arg("-lOpenCL").run()
     };
     compile("bench/overheads.c".into(), "bench/overheads".into())?;
-    for test in ["migration", "queues", "kernels", "faults"] {
+    for test in ["migration", "queues", "kernels", "faults", "bursts"] {
         compile(format!("tests/suite/gpu/{test}.c"), format!("tests/{test}"))?;
     }
     Command::new(install::python("wheel", &["wheel"])?)

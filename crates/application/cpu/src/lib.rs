@@ -24,8 +24,8 @@ use std::sync::{LazyLock, Mutex, OnceLock};
 use heddle_abi::Variables;
 use heddle_runtime::locks::lock;
 use heddle_runtime::{
-    Allocation, Command, Description, Device, DeviceKernel, Domain, Error, KernelSource, Task,
-    uuid_of,
+    Allocation, Command, Description, Device, DeviceKernel, Domain, Error, KernelSource, Region,
+    Size, Task, uuid_of,
 };
 use rustix::thread::{CpuSet, sched_getaffinity};
 
@@ -129,6 +129,10 @@ impl Device for Cpu {
             _ => unreachable!("the runtime runs other commands itself"),
         }
         Ok(())
+    }
+
+    fn stage(&self, from: Region, to: Region, size: Size) -> Result<(), Error> {
+        transfer::Engine { workers: &self.workers, cache_bytes: 0 }.copy(&from, &to, size)
     }
 
     fn offer(&self, task: Task) {

@@ -26,6 +26,7 @@ fn estimate_ns([bytes, rows, slices]: Size) -> f32 {
 
 pub(crate) struct Engine<'a> {
     pub(crate) workers: &'a Workers,
+    /// How much of the cache a transfer may fill.
     pub(crate) cache_bytes: usize,
 }
 

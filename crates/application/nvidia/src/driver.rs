@@ -11,7 +11,7 @@ use self::sys::CUresult::*;
 use self::sys::*;
 
 /// One of the driver's objects, by its address.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub(crate) struct Handle(usize);
 
@@ -113,7 +113,14 @@ functions! {
     cuModuleGetFunction(*mut Handle, Handle, *const c_char);
     cuFuncGetAttribute(*mut c_int, CUfunction_attribute, Handle);
     cuFuncSetAttribute(Handle, CUfunction_attribute, c_int);
-    cuLaunchKernelEx(*const CUlaunchConfig, Handle, *const *const u8, *const c_void);
+    cuLaunchKernel(CUfunction, u32, u32, u32, u32, u32, u32, u32, Handle, *mut *mut c_void, *mut *mut c_void);
+    cuGraphCreate(*mut Handle, u32);
+    cuGraphDestroy(Handle);
+    cuGraphAddKernelNode_v2(*mut Handle, Handle, *const Handle, usize, *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphInstantiateWithFlags(*mut Handle, Handle, u64);
+    cuGraphExecDestroy(Handle);
+    cuGraphExecKernelNodeSetParams_v2(Handle, Handle, *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphLaunch(Handle, Handle);
 }
 
 /// Calls a function of the driver, and turns its failure into an error that names it.

@@ -86,7 +86,7 @@ impl Gpu {
     ) -> Result<(), Error> {
         self.context()?;
         let stream = self.streams.take().unwrap_or_else(|| GpuStream::new(self.lasting()));
-        if work(&stream)? == Issued::InFlight {
+        if work(&stream)? != Issued::Ended {
             stream.open()?.wait()?;
         }
         self.streams.put(stream);

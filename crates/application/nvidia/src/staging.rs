@@ -74,7 +74,7 @@ pub(crate) unsafe fn write(stream: &Open, from: Side, to: Side, size: Size) -> R
             sent.pop_front_if(|_| is_full).iter().try_for_each(Event::wait)?;
             // SAFETY: the piece is part of the box, and the GPU is done with its slot.
             unsafe {
-                copy_on_host(stream, from.moved(origin), slot, size)?;
+                stream.gpu.host.stage(on_host(from.moved(origin)), on_host(slot), size)?;
                 copy_box(stream, slot, to.moved(origin), size)?;
             }
             sent.push_back(stream.mark(false)?);
@@ -102,21 +102,18 @@ pub(crate) unsafe fn read(stream: &Open, from: Side, to: Side, size: Size) -> Re
             };
             end.map_or_else(|| stream.wait(), |end| end.wait())?;
             // SAFETY: the piece is part of the box, and has arrived in its slot.
-            unsafe { copy_on_host(stream, slot, to.moved(origin), size) }?;
+            let (from, to) = unsafe { (on_host(slot), on_host(to.moved(origin))) };
+            stream.gpu.host.execute(&Command::Copy { from, to, size })?;
         }
     })
 }
 
 /// # Safety
-/// Both sides hold the box on the host.
-unsafe fn copy_on_host(stream: &Open, from: Side, to: Side, size: Size) -> Result<(), Error> {
-    let [from, to] = [from, to].map(|Side { address, row_pitch, slice_pitch }| {
-        // SAFETY: the caller's promise, and the copy ends here.
-        let place =
-            Place::Host(unsafe { HostPointer::new(ptr::with_exposed_provenance_mut(address)) });
-        Region { place, offset: 0, row_pitch, slice_pitch }
-    });
-    stream.gpu.host.execute(&Command::Copy { from, to, size })
+/// The side holds the box on the host, for as long as the region is in use.
+unsafe fn on_host(Side { address, row_pitch, slice_pitch }: Side) -> Region {
+    // SAFETY: the caller's promise.
+    let place = Place::Host(unsafe { HostPointer::new(ptr::with_exposed_provenance_mut(address)) });
+    Region { place, offset: 0, row_pitch, slice_pitch }
 }
 
 #[cfg(test)]

@@ -2,14 +2,16 @@
 
 use std::any::Any;
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use heddle_runtime::locks::lock;
 use heddle_runtime::{Command, Error, Fault, Issued, Mark, Stream, log, now, poll_until};
 
 use crate::context::{Context, Current};
 use crate::driver::sys::CUevent_flags::{CU_EVENT_DEFAULT, CU_EVENT_DISABLE_TIMING};
 use crate::driver::sys::CUresult::CUDA_ERROR_NOT_READY;
 use crate::driver::{Driver, Handle, Status, call};
+use crate::kernel::Burst;
 use crate::signal::Signal;
 use crate::{Gpu, fill, kernel, transfer};
 
@@ -20,6 +22,7 @@ pub(crate) struct GpuStream {
     gpu: &'static Gpu,
     /// It is made for the first command, which can report a failure.
     handle: OnceLock<Result<Handle, Error>>,
+    burst: Mutex<Burst>,
 }
 
 /// A stream, with its context current.
@@ -32,11 +35,18 @@ pub(crate) struct Open {
 
 impl GpuStream {
     pub(crate) fn new(gpu: &'static Gpu) -> Self {
-        Self { gpu, handle: OnceLock::new() }
+        Self { gpu, handle: OnceLock::new(), burst: Mutex::default() }
+    }
+
+    /// The stream has every launch so far, also those that were held back.
+    #[inline]
+    pub(crate) fn open(&self) -> Result<Open, Error> {
+        let stream = self.open_in_burst()?;
+        lock(&self.burst).end(&stream).map(|()| stream)
     }
 
     #[inline]
-    pub(crate) fn open(&self) -> Result<Open, Error> {
+    fn open_in_burst(&self) -> Result<Open, Error> {
         let context = self.gpu.context()?;
         let current = context.enter()?;
         let handle = self.handle.get_or_init(|| current.new_stream()).clone()?;
@@ -46,9 +56,11 @@ impl GpuStream {
 
 impl Stream for GpuStream {
     fn issue(&self, command: &Command) -> Result<Issued, Error> {
+        if let Command::Launch(launch) = command {
+            return kernel::issue(&self.open_in_burst()?, &mut lock(&self.burst), launch);
+        }
         let stream = &self.open()?;
         match command {
-            Command::Launch(launch) => kernel::issue(stream, launch),
             Command::Copy { from, to, size }
                 if !(transfer::is_on_host(from) && transfer::is_on_host(to)) =>
             {
@@ -61,6 +73,13 @@ impl Stream for GpuStream {
             _ => {
                 stream.wait().and_then(|()| self.gpu.host.execute(command)).map(|()| Issued::Ended)
             }
+        }
+    }
+
+    fn release(&self) {
+        // If the stream cannot be opened, its next use says so.
+        if let Ok(stream) = self.open_in_burst() {
+            lock(&self.burst).release(&stream);
         }
     }
 
@@ -82,7 +101,7 @@ impl Stream for GpuStream {
 
 impl Drop for GpuStream {
     fn drop(&mut self) {
-        if let Some(Ok(stream)) = self.handle.get().map(|_| self.open()) {
+        if let Some(Ok(stream)) = self.handle.get().map(|_| self.open_in_burst()) {
             // SAFETY: this is the last use of the stream.
             _ = unsafe { (stream.cuStreamDestroy_v2)(stream.handle) };
         }

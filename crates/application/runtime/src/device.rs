@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use heddle_abi::Variables;
 
-use crate::{ArgumentFacts, Command, Error, Fault, Grid, KernelSource, Task};
+use crate::{ArgumentFacts, Command, Error, Fault, Grid, KernelSource, Region, Size, Task};
 
 /// Devices last as long as the process. All that reaches one has been validated.
 pub trait Device: Send + Sync {
@@ -37,6 +37,12 @@ pub trait Device: Send + Sync {
 
     /// Returns when a copy, fill or launch is done. Many threads may call this at once.
     fn execute(&self, command: &Command) -> Result<(), Error>;
+
+    /// Like a copy by [`Self::execute`], for bytes that another device reads next. That is quicker
+    /// for it if they stay out of this one's caches.
+    fn stage(&self, from: Region, to: Region, size: Size) -> Result<(), Error> {
+        self.execute(&Command::Copy { from, to, size })
+    }
 
     /// A new stream, if the device works by itself while the host goes on. A queue then gives its
     /// commands to that, and not to [`Self::execute`].
@@ -70,6 +76,9 @@ pub trait Stream: Send + Sync {
     /// host's memory, that is done when this returns.
     fn issue(&self, command: &Command) -> Result<Issued, Error>;
 
+    /// Starts the commands that are [`Issued::Held`].
+    fn release(&self);
+
     /// A mark that passes when all commands so far have ended.
     fn mark(&self, is_timed: bool) -> Result<Arc<dyn Mark>, Fault>;
 
@@ -83,6 +92,8 @@ pub trait Stream: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Issued {
     InFlight,
+    /// It is in flight, but starts only with a later use of the stream.
+    Held,
     /// So have all earlier commands.
     Ended,
 }

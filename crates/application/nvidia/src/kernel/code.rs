@@ -1,6 +1,7 @@
 //! One variant of a kernel, as the driver has compiled and loaded it.
 
 use std::ffi::{CStr, CString};
+use std::sync::Arc;
 
 use heddle_abi::{ArgumentKind, Failure, Kernel, Ptx};
 use heddle_runtime::{BuildError, Error};
@@ -14,15 +15,20 @@ use crate::driver::{Handle, call};
 const LOG_BYTES: usize = 8 << 10;
 
 pub(super) struct Code {
-    _module: Module,
-    pub(super) function: Handle,
+    pub(super) entry: Arc<Entry>,
     pub(super) name: String,
     pub(super) dynamic_bytes: u64,
     /// The most dynamic shared memory that a launch can have.
     pub(super) dynamic_limit: u64,
+    pub(super) prints: bool,
+}
+
+/// The function that the GPU starts.
+pub(super) struct Entry {
+    _module: Module,
+    pub(super) function: Handle,
     /// Where the argument block has the addresses that are parameters of their own too.
     pub(super) buffers: Box<[usize]>,
-    pub(super) prints: bool,
 }
 
 struct Module(&'static Context, Handle);
@@ -84,13 +90,12 @@ impl Code {
         let buffers = kernel.arguments.iter().filter(|argument| {
             matches!(argument.kind, ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer)
         });
+        let buffers = buffers.map(|argument| argument.offset as usize).collect();
         Ok(Self {
-            _module: module,
-            function,
+            entry: Arc::new(Entry { _module: module, function, buffers }),
             name: kernel.name.clone(),
             dynamic_bytes: ptx.dynamic_bytes,
             dynamic_limit,
-            buffers: buffers.map(|argument| argument.offset as usize).collect(),
             prints: kernel.prints,
         })
     }

@@ -1,15 +1,14 @@
 //! Starts a kernel's range as one or more of CUDA's grids.
 
-use std::{array, ptr};
+use std::array;
 
 use heddle_abi::GpuLaunch;
 use heddle_runtime::{Error, Issued, Launch, Part, UnevenCode};
-use smallvec::SmallVec;
 
+use super::burst::Burst;
 use super::code::Code;
+use super::grid::Grid;
 use super::print::PrintBuffer;
-use crate::driver::call;
-use crate::driver::sys::CUlaunchConfig;
 use crate::stream::Open;
 
 /// The most blocks of a grid, along each axis.
@@ -27,8 +26,22 @@ pub(crate) fn prints(launch: &Launch) -> bool {
     }
 }
 
-pub(crate) fn issue(stream: &Open, launch: &Launch) -> Result<Issued, Error> {
-    let printed = prints(launch).then(|| PrintBuffer::new(stream)).transpose()?;
+pub(crate) fn issue(stream: &Open, burst: &mut Burst, launch: &Launch) -> Result<Issued, Error> {
+    if !prints(launch) {
+        for_each_grid(launch, 0, |grid| burst.add(stream, grid))?;
+        return Ok(if burst.is_holding() { Issued::Held } else { Issued::InFlight });
+    }
+    burst.end(stream)?;
+    let printed = PrintBuffer::new(stream)?;
+    let started = for_each_grid(launch, printed.address(), |grid| grid.start(stream));
+    printed.write_out(stream).and(started).map(|()| Issued::Ended)
+}
+
+fn for_each_grid(
+    launch: &Launch,
+    print_buffer: u64,
+    mut visit: impl FnMut(Grid) -> Result<(), Error>,
+) -> Result<(), Error> {
     let (offset, global, local) = (launch.offset(), launch.global(), launch.local());
     let whole = GpuLaunch {
         dimensions: launch.dimensions().into(),
@@ -39,33 +52,25 @@ pub(crate) fn issue(stream: &Open, launch: &Launch) -> Result<Issued, Error> {
         first_item: offset,
         first_group: [0; 3],
         variables: launch.variables(),
-        print_buffer: printed.as_ref().map_or(0, PrintBuffer::address),
+        print_buffer,
     };
-    let start = |(part, code): (Part, &Code)| {
-        for_each_grid(part, |grid| {
-            let first_item = array::from_fn(|axis| offset[axis] + grid.first[axis] * local[axis]);
-            start_grid(
-                stream,
-                launch,
-                code,
-                grid,
-                &GpuLaunch { first_item, first_group: grid.first, ..whole },
-            )
+    let mut visit_part = |(part, code): (Part, &Code)| {
+        for_each_piece(part, |piece| {
+            let first_item = array::from_fn(|axis| offset[axis] + piece.first[axis] * local[axis]);
+            let header = GpuLaunch { first_item, first_group: piece.first, ..whole };
+            visit(Grid::new(launch, code, piece, header)?)
         })
     };
-    let started = match launch.code().downcast_ref() {
+    match launch.code().downcast_ref() {
         Some(code) => {
-            start((Part { first: [0; 3], count: whole.group_count, local_size: local }, code))
+            visit_part((Part { first: [0; 3], count: whole.group_count, local_size: local }, code))
         }
-        None => uneven_parts(launch).try_for_each(start),
-    };
-    match printed {
-        Some(buffer) => buffer.write_out(stream).and(started).map(|()| Issued::Ended),
-        None => started.map(|()| Issued::InFlight),
+        None => uneven_parts(launch).try_for_each(visit_part),
     }
 }
 
-fn for_each_grid(
+/// Visits pieces of `part` that are no larger than a grid may be.
+fn for_each_piece(
     part: Part,
     mut visit: impl FnMut(Part) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -80,42 +85,4 @@ fn for_each_grid(
         let count = array::from_fn(|axis| (part.count[axis] - origin[axis]).min(MAX_GRID[axis]));
         visit(Part { first, count, ..part })
     })
-}
-
-fn start_grid(
-    stream: &Open,
-    launch: &Launch,
-    code: &Code,
-    grid: Part,
-    header: &GpuLaunch,
-) -> Result<(), Error> {
-    let shared_bytes = code.dynamic_bytes + launch.local_bytes();
-    if shared_bytes > code.dynamic_limit {
-        let (name, excess) = (&code.name, shared_bytes - code.dynamic_limit);
-        return Err(Error::OutOfResources(format!(
-            "with its padding, kernel {name} needs {excess} more bytes of local memory than the GPU has"
-        )));
-    }
-    let block = if launch.arguments().is_empty() { &[0] } else { launch.arguments() };
-    let mut parameters =
-        SmallVec::<[_; 16]>::from_slice(&[ptr::from_ref(header).cast(), block.as_ptr()]);
-    parameters.extend(code.buffers.iter().map(|&offset| block[offset..].as_ptr()));
-    let ([x, y, z], [width, height, depth]) =
-        (grid.count.map(|n| n as u32), grid.local_size.map(|n| n as u32));
-    let shape = CUlaunchConfig {
-        gridDimX: x,
-        gridDimY: y,
-        gridDimZ: z,
-        blockDimX: width,
-        blockDimY: height,
-        blockDimZ: depth,
-        sharedMemBytes: shared_bytes as u32,
-        hStream: stream.handle.as_pointer(),
-        attrs: ptr::null_mut(),
-        numAttrs: 0,
-    };
-    // SAFETY: these are the parameters that `Ptx` describes, and the launch holds the code and the memory.
-    unsafe {
-        call!(stream, cuLaunchKernelEx(&shape, code.function, parameters.as_ptr(), ptr::null()))
-    }
 }

@@ -1,6 +1,9 @@
 //! Kernels: from the facts of a launch to code on the GPU.
 
+mod burst;
+mod chain;
 mod code;
+mod grid;
 mod launch;
 mod local_size;
 mod print;
@@ -12,6 +15,7 @@ use heddle_runtime::{
     ArgumentFacts, DeviceKernel, Error, Grid, KernelSource, Prepared, UnevenCode, Variants,
 };
 
+pub(crate) use self::burst::Burst;
 use self::code::Code;
 pub(crate) use self::launch::{issue, prints};
 use crate::Gpu;

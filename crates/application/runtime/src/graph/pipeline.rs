@@ -6,12 +6,14 @@
 //!
 //! Whoever waits looks at the mark itself. A watcher looks for all others: now and then, or at once
 //! when something depends on it. So a launch that nobody asks about costs no mark and no wake-up.
+//! The watcher also releases the commands that a stream still holds when a burst of them is over.
 //!
 //! The lock order is `issuing`, lane, `air`, event.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::{Arc, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use smallvec::SmallVec;
 
@@ -24,6 +26,8 @@ use crate::{Command, Device, Error, Fault, Issued, Mark, Stream, log, poll_until
 /// How often the watcher looks while nothing depends on it, and how many empty looks end it.
 const TICK: Duration = Duration::from_millis(10);
 const IDLE_TICKS: u32 = 20;
+/// A burst is over after this long without a command.
+const LULL: Duration = Duration::from_micros(100);
 
 pub(super) struct Pipeline {
     device: &'static dyn Device,
@@ -45,6 +49,8 @@ struct Air {
     /// Something waits for this flight without looking itself.
     wanted: u64,
     is_watched: bool,
+    /// The stream may be holding commands back.
+    is_in_burst: bool,
     last_ended: u64,
 }
 
@@ -119,7 +125,9 @@ impl Pipeline {
         others.iter().try_for_each(|ticket| self.stream.wait_for(&*ticket.end))?;
         let is_timed = self.profiling && event.is_some();
         let start = is_timed.then(|| self.stream.mark(true)).transpose()?;
-        let issued = command.issue(self.device, &*self.stream)?;
+        // A command that fails lets go of its memory, though a part of it may have been issued.
+        let issued =
+            command.issue(self.device, &*self.stream).inspect_err(|_| _ = self.stream.finish())?;
         let has_ended = issued == Issued::Ended && !is_timed;
         let end =
             (event.is_some() && !has_ended).then(|| self.stream.mark(is_timed)).transpose()?;
@@ -145,11 +153,15 @@ impl Pipeline {
         }
         let ticket = end.map(|end| Ticket { pipeline: self.clone(), number, end });
         let boarded = event.zip(ticket.clone()).map(|(event, ticket)| event.board(ticket));
-        let needs_watcher = !has_ended && !std::mem::replace(&mut air.is_watched, true);
+        let needs_watcher = !has_ended && !mem::replace(&mut air.is_watched, true);
+        let starts_burst =
+            issued == Issued::Held && event.is_none() && !mem::replace(&mut air.is_in_burst, true);
         drop((air, issuing));
 
         if needs_watcher {
             self.start_watcher();
+        } else if starts_burst {
+            self.wake_watcher.notify_one();
         }
         if has_ended {
             self.land(number, Ok(()));
@@ -225,17 +237,35 @@ impl Pipeline {
         }
     }
 
+    /// Sleeps for about a tick, or until a flight is wanted or a burst is over. Returns whether the
+    /// stream may be holding commands.
+    fn rest(&self) -> bool {
+        let nap = |air, time| {
+            self.wake_watcher.wait_timeout(air, time).unwrap_or_else(PoisonError::into_inner).0
+        };
+        let mut air = lock(&self.air);
+        if air.wanted <= air.landed && !air.is_in_burst {
+            air = nap(air, TICK);
+        }
+        let (end, mut seen) = (Instant::now() + TICK, 0);
+        while air.is_in_burst
+            && air.wanted <= air.landed
+            && air.issued > seen
+            && Instant::now() < end
+        {
+            seen = air.issued;
+            air = nap(air, LULL);
+        }
+        mem::take(&mut air.is_in_burst)
+    }
+
     fn watch(&self) {
         let (mut idle_ticks, mut last) = (0, None);
         loop {
-            let mut air = lock(&self.air);
-            if air.wanted <= air.landed {
-                air = self
-                    .wake_watcher
-                    .wait_timeout(air, TICK)
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .0;
+            if self.rest() {
+                self.stream.release();
             }
+            let mut air = lock(&self.air);
             idle_ticks = if air.flights.is_empty() { idle_ticks + 1 } else { 0 };
             if idle_ticks > IDLE_TICKS {
                 air.is_watched = false;
