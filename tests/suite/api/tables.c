@@ -1,4 +1,4 @@
-/* Tables of bytes are looked up in registers, which must not read into a page that is not there. */
+/* Tables and rows of bytes are read whole, but never into a page that is not there. */
 #include "check.h"
 #include <sys/mman.h>
 
@@ -42,13 +42,37 @@ static void entries_may_be_better_aligned_than_their_table(void) {
     for (int i = 0; i < 64; i++) EQUAL(at[i], i % 15 * 16 + 16);
 }
 
+/* Only the work-items whose byte lies in `page` read it. */
+static void a_row_may_start_and_end_in_missing_pages(const unsigned char *page) {
+    cl_kernel kernel = MAKE(clCreateKernel, built(
+        "kernel void k(global uchar *text, global const uchar *page, int shift) {\n"
+        "    int i = get_global_id(0);\n"
+        "    text[i] = text[i] ? page[i - shift] : 7;\n"
+        "}\n"), "k");
+    static unsigned char text[PAGE + 256], want[PAGE + 256];
+    for (int shift = 100; shift < 132; shift++) {
+        for (int i = 0; i < PAGE + 256; i++) {
+            text[i] = i >= shift && i < shift + PAGE && i % 5;
+            want[i] = text[i] ? page[i - shift] : 7;
+        }
+        OK(clSetKernelArgSVMPointer(kernel, 0, text));
+        OK(clSetKernelArgSVMPointer(kernel, 1, page));
+        OK(clSetKernelArg(kernel, 2, sizeof shift, &shift));
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, XYZ(PAGE + 256, 1, 1), NULL, NO_EVENTS));
+        OK(clFinish(queue));
+        SAME_BYTES(text, want);
+    }
+}
+
 int main(void) {
     set_up();
     entries_may_be_better_aligned_than_their_table();
     cl_kernel kernel = MAKE(clCreateKernel, built(source), "translate");
-    unsigned char *pages = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char *pages = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages += PAGE;
     OK(mprotect(pages, PAGE, PROT_READ | PROT_WRITE));
     for (int i = 0; i < PAGE; i++) pages[i] = i * 11 + i / 256;
+    a_row_may_start_and_end_in_missing_pages(pages);
     int starts[] = {0, PAGE - 256, PAGE - 255, PAGE - ENTRIES};
     for (int i = 0; i < 4; i++) translate(kernel, pages + starts[i], 0);
     /* No work-item looks anything up. */

@@ -59,6 +59,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "canonicalize" => canonicalize::canonicalize(f, body),
         "share_indices" => share_indices::share_indices(f, body),
         "expect" => expect::expect(f, body),
+        "peek" => peek::peek(f, body, effects),
         "expand_copies" => expand_copies::expand_copies(f, body),
         "split_vectors" => split_vectors::split_vectors(f, body),
         "classify_accesses" => classify_accesses::classify_accesses(f, body, &[], scratch),

@@ -73,10 +73,6 @@ pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
     let (may_poll, may_contend) = (may_poll(&module, job.kernel), has_shared_atomics(&module));
     let mut lowered = best_lowering(module, job)?;
     lowered.needs = Needs { may_poll, may_contend, ..lowered.needs };
-    if may_poll || may_contend {
-        // Its time depends on other threads, and says little about its code.
-        lowered.rivals = Rivals::default();
-    }
     Ok(lowered)
 }
 

@@ -118,6 +118,20 @@ fn only_an_atomic_read_in_a_loop_may_poll() {
 }
 
 #[test]
+fn atomics_allow_rivals_unless_groups_share_a_loop_or_count_on_lock_step() {
+    let has_rivals = |body: &str| {
+        let source = format!("kernel void k(volatile global int *a, int n) {{ {body} }}");
+        generate(&source, "", disjoint(), |it| !it.lowered().unwrap().rivals.arguments.is_empty())
+    };
+    assert!(has_rivals("for (int i = 0; i < n; i++) atomic_min(a + i, get_global_id(0));"));
+    assert!(has_rivals("int old; do old = *a; while (atomic_cmpxchg(a, old, old * n) != old);"));
+    assert!(!has_rivals("a[get_global_id(0)] += a[get_global_id(0) + n];"));
+    assert!(!has_rivals(
+        "local int job; do { barrier(1); if (!get_local_id(0)) job = atomic_inc(a); barrier(1); } while (job < n);"
+    ));
+}
+
+#[test]
 fn equal_builtin_calls_are_made_once() {
     let size = |value: &str| {
         let source = format!("kernel void k(global float *o, float x) {{ *o = {value}; }}");

@@ -3,10 +3,13 @@
 use heddle_abi::Target;
 use heddle_ir::{Access, InstData, Op};
 
+use super::Form;
 use super::addresses::Addresses;
 use super::function::Emitter;
 use super::tables::Table;
-use crate::handle::{Type, Value};
+use crate::handle::{IntPredicate::*, Opcode::*, Type, Value};
+
+const PAGE_BYTES: i64 = 4096;
 
 /// Any of the four operations.
 #[derive(Clone, Copy)]
@@ -39,9 +42,18 @@ impl<'m> Emitter<'_, '_, 'm> {
         let is_unmasked = transfer.mask == transfer.mask.ty().int(-1);
         let is_one_block = matches!(addresses, Addresses::Consecutive(_))
             && (access.is_plain() || !ty.is_vector());
+        let may_read_all =
+            stored.is_none() && access.is_plain() && matches!(self.form, Form::Native(_));
         match (is_one_block, is_unmasked) {
             (true, true) => self.whole_block(transfer),
             _ if self.has_instruction(transfer) => self.masked_instruction(transfer),
+            (true, false) if may_read_all => {
+                let bytes = self.source.ty(inst.results[0]).bytes();
+                let is_readable = self.is_readable(args[0], bytes, transfer.mask);
+                self.quickly_or_by_lanes(is_readable, transfer, |this| {
+                    this.whole_block(transfer).map(|block| this.b.freeze(block))
+                })
+            }
             // Masks are often full, and then the loop would be many times slower.
             (true, false) => {
                 self.quickly_or_by_lanes(self.every_lane(transfer.mask), transfer, |this| {
@@ -85,6 +97,16 @@ impl<'m> Emitter<'_, '_, 'm> {
             access,
         );
         None
+    }
+
+    /// The kernel may own only the bytes that the lanes of `mask` ask for. But if some lane is on and
+    /// all `bytes` lie in one page, the rest can be read too.
+    pub(super) fn is_readable(&self, start: Value<'m>, bytes: u32, mask: Value<'m>) -> Value<'m> {
+        let (b, word) = (&self.b, self.b.unit.int(64));
+        let address = b.cast(LLVMPtrToInt, start, word);
+        let in_page = b.binary(LLVMAnd, address, word.int(PAGE_BYTES - 1));
+        let fits = b.compare(LLVMIntSLE, in_page, word.int(PAGE_BYTES - i64::from(bytes)));
+        b.select(self.any_lane(mask), fits, fits.ty().zero())
     }
 
     /// Moves consecutive lanes, whatever the mask says.

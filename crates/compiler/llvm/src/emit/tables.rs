@@ -1,7 +1,4 @@
 //! Gathers from a small table of bytes, as shuffles of the whole table.
-//!
-//! The kernel may own only the entries that it asks for. But if the table lies in one page and some
-//! lane is on, the rest of it can be read too.
 
 use heddle_ir::Access;
 
@@ -12,7 +9,6 @@ use super::masked::Transfer;
 use crate::handle::{IntPredicate::*, Opcode::*, Value};
 use crate::machine;
 
-const PAGE_BYTES: i64 = 4096;
 /// The entries that one shuffle picks from.
 const ROW: u32 = 16;
 
@@ -48,12 +44,7 @@ impl<'m> Emitter<'_, '_, 'm> {
         table: Table<'m>,
         transfer: Transfer<'m>,
     ) -> Option<Value<'m>> {
-        let (b, word) = (&self.b, self.b.unit.int(64));
-        let address = b.cast(LLVMPtrToInt, table.start, word);
-        let in_page = b.binary(LLVMAnd, address, word.int(PAGE_BYTES - 1));
-        let latest = word.int(PAGE_BYTES - i64::from(table.rows * ROW));
-        let fits = b.compare(LLVMIntULE, in_page, latest);
-        let is_readable = b.select(self.any_lane(transfer.mask), fits, fits.ty().zero());
+        let is_readable = self.is_readable(table.start, table.rows * ROW, transfer.mask);
         self.quickly_or_by_lanes(is_readable, transfer, |this| {
             Some(this.shuffle_table(table, transfer.access))
         })

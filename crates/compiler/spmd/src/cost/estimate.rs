@@ -13,6 +13,7 @@ use crate::analysis::rounds::independent_rounds;
 use crate::analysis::stride::{Certainty, Shape, Shapes};
 use crate::analysis::table::Lookup;
 use crate::nested::{Arms, LoopParts, insts_within};
+use crate::team::is_exclusive;
 
 /// The rounds that a loop is assumed to run.
 const ROUNDS: f64 = 16.0;
@@ -258,6 +259,7 @@ impl Walk<'_> {
             Op::Load(access) | Op::Store(access) if access.is_plain() && !is_scalar => {
                 self.access(inst, registers)
             }
+            Op::Load(_) if self.is_in_vector(inst.args[0]) => 3.5 * self.width,
             Op::Load(_) | Op::Store(_) => 1.5 * registers,
             // A component of a uniform vector is broadcast straight from memory.
             Op::Extract | Op::Insert | Op::Shuffle(_) if is_scalar => 0.7,
@@ -265,6 +267,7 @@ impl Walk<'_> {
             Op::Collective(_) => 4.0 * (self.width / 8.0).ceil(),
             // Each lane's operands go through the stack, and the lock waits for those stores.
             Op::CompareExchange(_) if !is_scalar => 24.0 * self.width,
+            Op::Atomic(..) => self.atomic(inst.args[0]) * self.width,
             _ if !inst.op.is_pure() => 8.0 * self.width,
             Op::PtrAdd | Op::SlotAddress(_) | Op::Cast(Cast::Bits | Cast::Space) => 0.0,
             _ if !is_scalar && !self.is_in_vector(value) && ty.bits() > 1 => 0.5,
@@ -285,6 +288,17 @@ impl Walk<'_> {
         };
         self.size += (cost / 1.5).min(self.width);
         cost
+    }
+
+    /// The cost of an atomic for one lane, whose address and operand may have to leave their vectors.
+    fn atomic(&self, pointer: Value) -> f64 {
+        let update = if is_exclusive(self.function.ty(pointer)) { 4.0 } else { 8.0 };
+        update
+            + match self.mask {
+                _ if self.shapes.is_uniform(pointer) => 0.0,
+                Mask::Full => 4.0,
+                Mask::MostlyFull | Mask::Sparse => 8.0,
+            }
     }
 
     fn access(&mut self, inst: &InstData, registers: f64) -> f64 {

@@ -4,10 +4,12 @@
 //! a wrong guess can make vector code several times slower than scalar code, or the reverse.
 
 use heddle_abi::{Lowering, Rivals, Target};
-use heddle_ir::{Cast, Flags, Function, Op, Type, Value};
+use heddle_ir::{Cast, Flags, Function, Inst, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Tiling;
+use crate::nested::{any_within, has_barrier};
+use crate::team::is_exclusive;
 
 /// How far off an estimate may be between scalar code and AVX2's, and between two widths.
 const DOUBT_OF_KIND: f64 = 11.0;
@@ -38,16 +40,35 @@ impl Costs {
 /// Whether no launch can tell which build ran which of its groups.
 fn has_one_result(kernel: &Function) -> bool {
     kernel.all_insts().into_iter().map(|inst| &kernel[inst]).all(|data| {
-        // Old code for GPUs uses `volatile` in place of barriers, and so counts on lock step.
-        let is_volatile = matches!(data.op, Op::Load(it) | Op::Store(it) if it.volatile);
-        !is_volatile && data.flags & Flags::FAST_MATH == Flags::NONE
+        // Old code for GPUs uses `volatile` in place of barriers. A volatile load alone is
+        // how a loop of exchanges starts.
+        let may_count_on_lock_step = match data.op {
+            Op::Load(access) => access.volatile && is_exclusive(kernel.ty(data.args[0])),
+            Op::Store(access) => access.volatile,
+            _ => false,
+        };
+        !may_count_on_lock_step && data.flags & Flags::FAST_MATH == Flags::NONE
+    })
+}
+
+/// Whether groups may take their work from a shared queue, or wait for each other. Their time then
+/// says little about their code.
+fn loops_with_other_groups(kernel: &Function) -> bool {
+    let is_shared = |inst: Inst| {
+        let data = &kernel[inst];
+        data.op.access().is_some_and(|it| !it.is_plain()) && !is_exclusive(kernel.ty(data.args[0]))
+    };
+    kernel.all_insts().into_iter().any(|inst| {
+        matches!(kernel[inst].op, Op::Loop(_))
+            && has_barrier(kernel, inst)
+            && any_within(kernel, inst, &is_shared)
     })
 }
 
 /// Each of the `plans` has a tiling for each section, and the first is the one chosen.
 pub fn rivals(kernel: &Function, plans: &[Vec<Tiling>], target: Target) -> Rivals {
     let size = kernel.all_insts().len();
-    if size > MAX_RIVAL_OPS || !has_one_result(kernel) {
+    if size > MAX_RIVAL_OPS || !has_one_result(kernel) || loops_with_other_groups(kernel) {
         return Rivals::default();
     }
     Rivals { lowerings: lowerings(size, plans, target), arguments: arguments(kernel) }

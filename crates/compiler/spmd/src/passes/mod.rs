@@ -12,6 +12,7 @@ pub mod free_barriers;
 pub mod interchange;
 pub mod jam_rows;
 pub mod lead_in;
+pub mod peek;
 pub mod place_private;
 pub mod prefetch;
 pub mod rebase;

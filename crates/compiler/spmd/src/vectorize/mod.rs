@@ -20,6 +20,7 @@ use crate::passes::expand_copies::expand_copies;
 use crate::passes::expect::expect;
 use crate::passes::free_barriers::free_barriers;
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
+use crate::passes::peek::peek;
 use crate::passes::place_private::{Owners, place_private};
 use crate::passes::rebase::rebase;
 use crate::passes::share_indices::share_indices;
@@ -110,6 +111,7 @@ impl Context<'_> {
         canonicalize(f, body);
         share_indices(f, body);
         expect(f, body);
+        peek(f, body, effects);
         simplify(f, body, effects);
         classify_accesses(f, body, &overlapping, &mut scratch);
         if form != Form::Scalar {

@@ -216,12 +216,7 @@ impl Widener<'_, '_> {
         if !transfer.is_load() {
             self.remark("masked store: some work-items may skip it");
         }
-        let is_cheap = match self.setting.target {
-            Target::Sse42 => false,
-            Target::Avx2 => transfer.is_load() && ty.element_bits() >= 32,
-            Target::Avx512 => true,
-        };
-        if is_cheap {
+        if transfer.is_load() || self.setting.target == Target::Avx512 {
             return masked(self);
         }
         let all_on = self.b.reduce(Binary::And, lanes);

@@ -1,7 +1,8 @@
 //! Operations that vectors do not have: atomics, calls and volatile accesses.
 
 use heddle_ir::{
-    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Type, Value, Values,
+    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Ordering, Type, Value,
+    Values,
 };
 
 use super::Widener;
@@ -46,6 +47,9 @@ impl Widener<'_, '_> {
             {
                 one(self.fold_atomics(data, op))
             }
+            Op::Load(
+                access @ Access { ordering: Some(Ordering::Relaxed), volatile: false, .. },
+            ) => one(self.load_each(data, access)),
             Op::Atomic(..) if self.mask.lanes.is_none() => {
                 self.remark("this atomic runs lane by lane, because its address varies");
                 one(self.unroll_atomics(data))
@@ -87,6 +91,24 @@ impl Widener<'_, '_> {
             let left = b.binary(Binary::And, params[0], below);
             (b.compare_with(Compare::Ne, left, 0), [&[left], &vectors[..]].concat().into(), vectors)
         })
+    }
+
+    /// A gather is not promised to be atomic, so each lane has a load of its own.
+    fn load_each(&mut self, data: &InstData, access: Access) -> Value {
+        let (pointer, ty) = (data.args[0], self.b.ty(data.results[0]));
+        if self.is_uniform(pointer) {
+            let value = self.b.load(ty, self.scalars.get(pointer), access);
+            return self.b.splat(value, self.setting.width);
+        }
+        // Lanes that are off read from memory of another class.
+        let (addresses, access) = (self.exact_addresses(pointer), Access { class: None, ..access });
+        let lanes = 0..self.setting.width;
+        let load = |lane| {
+            let address = self.lane_address(addresses, lane);
+            self.b.load(ty, address, access)
+        };
+        let values: Vec<_> = lanes.map(load).collect();
+        self.b.build(&values)
     }
 
     fn unroll_atomics(&mut self, data: &InstData) -> Value {
