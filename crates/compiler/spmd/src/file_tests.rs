@@ -60,6 +60,8 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "share_indices" => share_indices::share_indices(f, body),
         "expect" => expect::expect(f, body),
         "peek" => peek::peek(f, body, effects),
+        "carry_best" => carry_best::carry_best(f, body, effects),
+        "merge_stores" => _ = merge_stores::merge_stores(f, body, effects, true),
         "expand_copies" => expand_copies::expand_copies(f, body),
         "split_vectors" => split_vectors::split_vectors(f, body),
         "classify_accesses" => classify_accesses::classify_accesses(f, body, &[], scratch),

@@ -27,7 +27,8 @@ impl Generator {
         match self.random.u8(..36) {
             _ if self.chance(jump_chance) => self.conditional_jump(),
             _ if self.scope.is_convergent && may_loop && self.chance(25) => self.group_statement(),
-            0..6 if may_nest => self.branch(),
+            0 if may_nest => self.store_on_several_paths(),
+            1..6 if may_nest => self.branch(),
             6..8 if may_nest => self.guarded(Self::statements),
             8..16 if may_loop => self.any_loop(),
             16..18 if may_loop => self.declare_private_array(),
@@ -61,6 +62,41 @@ impl Generator {
             _ => {
                 let cells = self.new_output(ty);
                 self.store_cell(&cells, value);
+            }
+        }
+    }
+
+    /// Branches whose arms store to the same few cells, and may read them in between.
+    fn store_on_several_paths(&mut self) {
+        let ty = self.scalar_type();
+        let outputs = [self.new_output(ty), self.pick(&self.outputs.clone())];
+        let cells = [0, 0, 0, 1].map(|output| self.cell(&outputs[output]));
+        self.store_among(&cells, 2);
+    }
+
+    fn store_among(&mut self, cells: &[Expr], depth: u32) {
+        for _ in 0..self.random.u8(1..4) {
+            let cell = self.pick(cells);
+            match self.random.u8(..8) {
+                0..4 if depth > 0 => {
+                    let shape = self.any_shape();
+                    let condition = self.condition(shape, 1);
+                    let [then, otherwise] = [100, 70].map(|percent| {
+                        self.nested(|this| {
+                            this.scope.is_convergent = false;
+                            if this.chance(percent) {
+                                this.store_among(cells, depth - 1);
+                            }
+                        })
+                    });
+                    self.push(Stmt::If(condition, then, otherwise));
+                }
+                4 => self.accumulate(cell.load()),
+                _ => {
+                    let shape = self.any_shape();
+                    let value = self.value(cell.ty.pointee(), shape, 0);
+                    self.push(Stmt::Store(cell, value));
+                }
             }
         }
     }

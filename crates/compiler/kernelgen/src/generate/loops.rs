@@ -67,6 +67,7 @@ impl Generator {
             5..7 => self.product_loop(),
             7 if self.scope.depth < 2 && self.chance(40) => self.block_product_loop(),
             8 => self.ring_loop(),
+            9 => self.search_loop(),
             _ => self.counted_loop(Self::statements),
         }
     }
@@ -209,6 +210,21 @@ impl Generator {
             let loaded = this.read_input(input, row.times(&length).plus(&column));
             this.accumulate(loaded);
         });
+    }
+
+    /// Finds the place of the least element of a row, and reads it again in each round.
+    fn search_loop(&mut self) {
+        let ty = self.integer_type();
+        let (input, length) = (self.input(ty), self.number_in(1..=12));
+        let row = self.index(Shape::Varying, 1).times(&length);
+        let first = self.index_below(Shape::Varying, length.max);
+        let best = self.declare("best", first.expr.clone());
+        self.count_to(&length, |this, i| {
+            let places = [i.clone(), first.derive(best.into(), length.max - 1)];
+            let [new, old] = places.map(|place| this.read_input(input, row.plus(&place)));
+            this.push(Stmt::Assign(best, new.less(old).choose(i.expr, Expr::from(best))));
+        });
+        self.accumulate(best.into());
     }
 
     /// A loop with more sums than there are registers, of which some may feed others.

@@ -1,10 +1,11 @@
 //! Operations that work lane by lane.
 
+use heddle_abi::Target;
 use heddle_ir::{Binary, Cast, Compare, Flags, InstData, Ternary, Unary};
 
 use super::Form;
-use super::conversion;
 use super::function::Emitter;
+use super::{conversion, zeros};
 use crate::handle::{FloatPredicate, FloatPredicate::*, IntPredicate::*, Opcode::*, Value};
 use crate::machine;
 
@@ -22,8 +23,13 @@ impl<'m> Emitter<'_, '_, 'm> {
         let [a] = self.args(inst);
         let call = |name| self.b.apply(name, &[a]).with_flags(inst.flags);
         let never_poison = |name| self.b.apply(name, &[a, self.b.unit.int(1).zero()]);
+        let counts_by_float = a.ty().is_vector()
+            && a.ty().element_bits() == Some(32)
+            && matches!(self.form, Form::Native(target) if target < Target::Avx512);
         match op {
             Unary::Abs => never_poison("abs"),
+            Unary::LeadingZeros if counts_by_float => zeros::leading(&self.b, a),
+            Unary::TrailingZeros if counts_by_float => zeros::trailing(&self.b, a),
             Unary::LeadingZeros => never_poison("ctlz"),
             Unary::TrailingZeros => never_poison("cttz"),
             Unary::CountOnes => call("ctpop"),

@@ -21,6 +21,7 @@ mod symbols;
 mod tables;
 mod vector;
 mod work_item;
+mod zeros;
 
 use heddle_abi::{MEMORY_ALIGN, Target};
 use heddle_ir::{self as ir, FunctionId, Scalar, Space};

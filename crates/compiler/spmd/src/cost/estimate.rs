@@ -39,6 +39,8 @@ pub struct Estimate {
     pub hottest: Block,
     /// The varying values that go round the hottest loop.
     pub carried: u32,
+    /// How many runs of the hottest body would fit in the time that one waits for its recurrence.
+    pub slack: f64,
 }
 
 impl Estimate {
@@ -64,11 +66,11 @@ impl Estimate {
         };
         let (own, nested) = walk.block(body, 1.0);
         let cycles = walk.run_time(body, own, 0.0, 1.0) + nested;
-        let hottest =
-            walk.spots.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(body, |spot| spot.1);
+        let hottest = walk.spots.iter().max_by(|a, b| a.cycles.total_cmp(&b.cycles));
+        let (hottest, slack) = hottest.map_or((body, 0.0), |spot| (spot.body, spot.slack));
         let params = function[hottest].params.iter();
         let carried = params.filter(|&&param| walk.is_in_vector(param)).count() as u32;
-        Self { cycles, size: walk.size, accesses: walk.accesses, hottest, carried }
+        Self { cycles, size: walk.size, accesses: walk.accesses, hottest, carried, slack }
     }
 }
 
@@ -81,6 +83,13 @@ enum Mask {
     Sparse,
 }
 
+/// The own code of a loop's body, or of the section's.
+struct Spot {
+    body: Block,
+    cycles: f64,
+    slack: f64,
+}
+
 struct Walk<'a> {
     function: &'a Function,
     dependence: &'a Dependence,
@@ -88,8 +97,7 @@ struct Walk<'a> {
     target: Target,
     form: Form,
     width: f64,
-    /// The cycles spent in the own code of each loop's body, and of the section's.
-    spots: Vec<(f64, Block)>,
+    spots: Vec<Spot>,
     size: f64,
     accesses: f64,
     mask: Mask,
@@ -192,7 +200,7 @@ impl Walk<'_> {
         let spilled = (1.0 - spare / live.max(1.0)).max(0.0);
         // Work and waiting overlap, but never perfectly.
         let cycles = (work * (1.0 + 0.7 * spilled) + LOOP_OVERHEAD).hypot(latency);
-        self.spots.push((runs * cycles, body));
+        self.spots.push(Spot { body, cycles: runs * cycles, slack: recurrence / work });
         cycles
     }
 

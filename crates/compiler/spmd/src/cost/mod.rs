@@ -15,7 +15,7 @@ use crate::nested::{holds_collective, insts_within};
 use crate::team::Team;
 use estimate::Estimate;
 pub use rivals::{Costs, rivals};
-use rows::{rows_that_cross, rows_that_share};
+use rows::{rows_that_cross, rows_that_overlap, rows_that_share};
 
 /// A pure arm with more operations than this is skipped when no lane wants it.
 pub const MAX_UNSKIPPED_OPS: usize = 12;
@@ -231,6 +231,10 @@ pub fn choose_tiling(
         // The rows now supply the independent work. Lanes that cross them may all meet in one set.
         width = width.min(if rows == sharing { 2 * register } else { register.min(CACHE_WAYS) });
     }
+    let rows = match rows {
+        1 => rows_that_overlap(function, body, dependence, (axes, width), constraints, &estimate),
+        rows => rows,
+    };
     let is_edge_only = rows == 1 && estimate.size > LONG_SECTION_OPS.max(40.0 * estimate.accesses);
     let edge_width = if is_edge_only { width } else { width.min(register) };
     let is_light = scalar.cost <= LIGHT_SECTION_CYCLES;

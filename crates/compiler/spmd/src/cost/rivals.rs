@@ -111,7 +111,8 @@ fn converted_alone(kernel: &Function) -> FxHashSet<Value> {
     inputs
 }
 
-/// Scalar code, and the best vector width, unless one is the choice or is far behind it.
+/// Scalar code, and the best vector width, unless one is the choice or is far behind it. Scalar code
+/// also meets a much wider one.
 fn lowerings(size: usize, plans: &[Vec<Tiling>], target: Target) -> Vec<Lowering> {
     let has_choice = !plans[0].iter().any(|tiling| tiling.is_sub_group);
     let main = plans[0].iter().max_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -136,5 +137,8 @@ fn lowerings(size: usize, plans: &[Vec<Tiling>], target: Target) -> Vec<Lowering
         })
         .collect();
     found.sort_by(|a, b| a.1.total_cmp(&b.1));
-    found.into_iter().map(|(width, _)| Lowering::Width(width)).collect()
+    // Scalar code mostly waits for memory or for branches, and many lanes can overlap those waits.
+    let wider = found.first().map(|&(width, _)| (4 * width).min(64));
+    let wider = wider.filter(|&width| main.width == 1 && width > found[0].0 && is_short(width));
+    found.into_iter().map(|(width, _)| width).chain(wider).map(Lowering::Width).collect()
 }

@@ -12,6 +12,8 @@ use crate::team::is_exclusive;
 
 /// The most operations that the rows of a transposing section may come to.
 const MAX_CROSSING_OPS: u32 = 500;
+/// A loop that waits less than this many times as long as it works gains too little from rows.
+const MIN_SLACK: f64 = 1.5;
 
 /// Rows pay where an access of a buffer runs across the lanes, as in a transposition: together they use whole
 /// cache lines, and their accesses combine.
@@ -75,8 +77,29 @@ pub fn rows_that_share(
     {
         return 1;
     }
+    rows_that_fit(constraints.extents[rows], constraints, estimate)
+}
+
+/// Rows pay where a loop waits for its own results, and the team is too narrow for more lanes.
+pub fn rows_that_overlap(
+    function: &Function,
+    body: Block,
+    dependence: &Dependence,
+    ([lanes, rows, _], width): ([usize; 3], u32),
+    constraints: &Constraints,
+    estimate: &Estimate,
+) -> u32 {
+    let is_starved = width >= constraints.extents[lanes] && estimate.slack >= MIN_SLACK;
+    if !is_starved || !dependence.is_read(rows) || !can_jam(function, body, dependence, rows) {
+        return 1;
+    }
+    rows_that_fit(constraints.extents[rows], constraints, estimate)
+}
+
+/// The most rows, of `extent`, whose loop variables all find registers.
+fn rows_that_fit(extent: u32, constraints: &Constraints, estimate: &Estimate) -> u32 {
     let fits = |&count: &u32| {
-        count <= constraints.extents[rows]
+        count <= extent
             && 2 * count * estimate.carried.max(1) < constraints.target.vector_registers()
             && estimate.size * f64::from(count) <= MAX_TILE_OPS / 4.0
     };

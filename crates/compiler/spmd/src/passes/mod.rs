@@ -1,6 +1,7 @@
 //! Changes to a kernel's nested code, one a file.
 
 pub mod canonicalize;
+pub mod carry_best;
 pub mod classify_accesses;
 pub mod combine_accesses;
 pub mod cut_sections;
@@ -12,6 +13,7 @@ pub mod free_barriers;
 pub mod interchange;
 pub mod jam_rows;
 pub mod lead_in;
+pub mod merge_stores;
 pub mod peek;
 pub mod place_private;
 pub mod prefetch;

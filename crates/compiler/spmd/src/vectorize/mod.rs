@@ -13,6 +13,7 @@ use crate::cost::{self, Constraints, Form, Tiling};
 use crate::nested::{has_barrier, insts_within};
 use crate::obstacle::check_meetings;
 use crate::passes::canonicalize::canonicalize;
+use crate::passes::carry_best::carry_best;
 use crate::passes::classify_accesses::classify_accesses;
 use crate::passes::cut_sections::cut_sections;
 use crate::passes::enter_teams::{Entered, STRIP_ITEMS, Teaming, enter_teams};
@@ -20,6 +21,7 @@ use crate::passes::expand_copies::expand_copies;
 use crate::passes::expect::expect;
 use crate::passes::free_barriers::free_barriers;
 use crate::passes::interchange::{StridedLoop, find_strided_loops, interchange};
+use crate::passes::merge_stores::merge_stores;
 use crate::passes::peek::peek;
 use crate::passes::place_private::{Owners, place_private};
 use crate::passes::rebase::rebase;
@@ -111,10 +113,15 @@ impl Context<'_> {
         canonicalize(f, body);
         share_indices(f, body);
         expect(f, body);
+        carry_best(f, body, effects);
         peek(f, body, effects);
         simplify(f, body, effects);
         classify_accesses(f, body, &overlapping, &mut scratch);
         if form != Form::Scalar {
+            if merge_stores(f, body, effects, form == Form::Split) {
+                simplify(f, body, effects);
+                share_indices(f, body);
+            }
             rebase(f, body, &dependence(f, body));
             simplify(f, body, effects);
         }
