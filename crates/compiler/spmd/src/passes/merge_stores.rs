@@ -179,6 +179,8 @@ impl Merger<'_> {
                     let ty = function.ty(*data.args.get(1).unwrap_or_else(|| &data.results[0]));
                     !self.are_apart(function, store, (data.args[0], ty), access)
                 }
+                // The value would take up a register in it, to save little beside the loop's time.
+                Op::Loop(_) => true,
                 ref op => self.effects.of_op(op).reads,
             }
         })
