@@ -76,10 +76,10 @@ impl Stream for GpuStream {
         }
     }
 
-    fn release(&self) {
+    fn start_held(&self) {
         // If the stream cannot be opened, its next use says so.
         if let Ok(stream) = self.open_in_burst() {
-            lock(&self.burst).release(&stream);
+            lock(&self.burst).start_held(&stream);
         }
     }
 

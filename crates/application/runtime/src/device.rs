@@ -77,7 +77,7 @@ pub trait Stream: Send + Sync {
     fn issue(&self, command: &Command) -> Result<Issued, Error>;
 
     /// Starts the commands that are [`Issued::Held`].
-    fn release(&self);
+    fn start_held(&self);
 
     /// A mark that passes when all commands so far have ended.
     fn mark(&self, is_timed: bool) -> Result<Arc<dyn Mark>, Fault>;

@@ -76,8 +76,8 @@ impl Burst {
         Ok(())
     }
 
-    /// Starts the grids that are held. A failure is kept for [`Self::end`].
-    pub(crate) fn release(&mut self, stream: &Open) {
+    /// Like [`Self::end`], but keeps a failure for that to report.
+    pub(crate) fn start_held(&mut self, stream: &Open) {
         self.length = 0;
         self.start_each(stream);
     }
@@ -93,7 +93,7 @@ impl Burst {
     /// Afterwards the stream has every grid so far. After a failure it is empty as well, since the
     /// caller may then take all commands to have ended.
     pub(crate) fn end(&mut self, stream: &Open) -> Result<(), Error> {
-        self.release(stream);
+        self.start_held(stream);
         self.unreported.take().map_or(Ok(()), |error| stream.wait().and(Err(error)))
     }
 }

@@ -6,9 +6,9 @@
 //!
 //! Whoever waits looks at the mark itself. A watcher looks for all others: now and then, or at once
 //! when something depends on it. So a launch that nobody asks about costs no mark and no wake-up.
-//! The watcher also releases the commands that a stream still holds when a burst of them is over.
+//! The watcher also starts the commands that a stream still holds when a burst of them is over.
 //!
-//! The lock order is `issuing`, lane, `air`, event.
+//! The lock order is `issuing`, lane, `air`, event. A stream's own locks come last.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -126,8 +126,9 @@ impl Pipeline {
         let is_timed = self.profiling && event.is_some();
         let start = is_timed.then(|| self.stream.mark(true)).transpose()?;
         // A command that fails lets go of its memory, though a part of it may have been issued.
-        let issued =
-            command.issue(self.device, &*self.stream).inspect_err(|_| _ = self.stream.finish())?;
+        let issued = command.issue(self.device, &*self.stream).inspect_err(|_| {
+            _ = self.stream.finish().inspect_err(|&fault| self.unreported.record(fault));
+        })?;
         let has_ended = issued == Issued::Ended && !is_timed;
         let end =
             (event.is_some() && !has_ended).then(|| self.stream.mark(is_timed)).transpose()?;
@@ -263,7 +264,7 @@ impl Pipeline {
         let (mut idle_ticks, mut last) = (0, None);
         loop {
             if self.rest() {
-                self.stream.release();
+                self.stream.start_held();
             }
             let mut air = lock(&self.air);
             idle_ticks = if air.flights.is_empty() { idle_ticks + 1 } else { 0 };
