@@ -3,9 +3,9 @@
 #include "odd.h"
 #include "representation.h"
 
-#for T in float double
-BUILTIN $T mad($T a, $T b, $T c) { return mul_add(a, b, c); }
-BUILTIN $T fma($T a, $T b, $T c) { return __builtin_elementwise_fma(a, b, c); }
+#for T in float double, N in widths
+BUILTIN $T$N mad($T$N a, $T$N b, $T$N c) { return mul_add(a, b, c); }
+BUILTIN $T$N fma($T$N a, $T$N b, $T$N c) { return __builtin_elementwise_fma(a, b, c); }
 #endfor
 
 BUILTIN half mad(half a, half b, half c) { return fma(a, b, c); }
@@ -39,6 +39,6 @@ SUPPORT(double, fma, double a, double b, double c) {
     return falls_short ? result + COPYSIGN(0x1p-1074, dropped) : result;
 }
 
-#for F in mad fma, T in floats
-VECTORIZE_3($T, $F, $T, $T, $T)
+#for F in mad fma
+VECTORIZE_3(half, $F, half, half, half)
 #endfor

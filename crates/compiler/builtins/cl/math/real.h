@@ -25,14 +25,20 @@
 #define LENGTH(table) (sizeof(table) / sizeof(table[0]))
 #define POLYNOMIAL(table, x) polynomial(table, LENGTH(table), x)
 
-// Define the `half` overload, and all vector overloads, from the `float` and `double` scalars.
-#define COMPLETE_1(name)                                                                           \
+// Define the `half` overloads from the `float` scalar. A builtin of one instruction defines its other
+// vectors itself, so that they stay whole.
+#define HALVES_1(name)                                                                             \
     BUILTIN half name(half x) { return (half)name((float)x); }                                     \
-    VECTORIZE_1(half, name, half) VECTORIZE_1(float, name, float) VECTORIZE_1(double, name, double)
-#define COMPLETE_2(name)                                                                           \
+    VECTORIZE_1(half, name, half)
+#define HALVES_2(name)                                                                             \
     BUILTIN half name(half x, half y) { return (half)name((float)x, (float)y); }                   \
-    VECTORIZE_2(half, name, half, half)                                                            \
-    VECTORIZE_2(float, name, float, float) VECTORIZE_2(double, name, double, double)
+    VECTORIZE_2(half, name, half, half)
+
+// Define the `half` overloads, and all other vector overloads, from the `float` and `double` scalars.
+#define COMPLETE_1(name)                                                                           \
+    HALVES_1(name) VECTORIZE_1(float, name, float) VECTORIZE_1(double, name, double)
+#define COMPLETE_2(name)                                                                           \
+    HALVES_2(name) VECTORIZE_2(float, name, float, float) VECTORIZE_2(double, name, double, double)
 #define COMPLETE_WITH_INT(name)                                                                    \
     BUILTIN half name(half x, int n) { return (half)name((float)x, n); }                           \
     VECTORIZE_2(half, name, half, int)                                                             \

@@ -1,11 +1,14 @@
 // Signs, and choices between two numbers.
 #include "real.h"
 
+#for T in float double, N in widths
+BUILTIN $T$N fabs($T$N x) { return ABS(x); }
+BUILTIN $T$N fmax($T$N x, $T$N y) { return __builtin_elementwise_maxnum(x, y); }
+BUILTIN $T$N fmin($T$N x, $T$N y) { return __builtin_elementwise_minnum(x, y); }
+#endfor
+
 #for T in float double
-BUILTIN $T fabs($T x) { return ABS(x); }
 BUILTIN $T copysign($T x, $T y) { return COPYSIGN(x, y); }
-BUILTIN $T fmax($T x, $T y) { return __builtin_elementwise_maxnum(x, y); }
-BUILTIN $T fmin($T x, $T y) { return __builtin_elementwise_minnum(x, y); }
 BUILTIN $T fdim($T x, $T y) { return x <= y ? 0 : x - y; }
 
 BUILTIN $T maxmag($T x, $T y) {
@@ -19,8 +22,10 @@ BUILTIN $T minmag($T x, $T y) {
 }
 #endfor
 
-COMPLETE_1(fabs)
-#for F in copysign fmax fmin fdim maxmag minmag
+HALVES_1(fabs)
+HALVES_2(fmax)
+HALVES_2(fmin)
+#for F in copysign fdim maxmag minmag
 COMPLETE_2($F)
 #endfor
 
