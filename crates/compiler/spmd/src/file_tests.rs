@@ -75,7 +75,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "combine_accesses" => combine_accesses::combine_accesses(f, body, shapes, effects, true),
         "free_barriers" => free_barriers::free_barriers(f, body, dependence, scratch),
         "interchange" => {
-            for found in interchange::find_strided_loops(f, body, shapes) {
+            for found in interchange::find_strided_loops(f, body, dependence, shapes) {
                 interchange::interchange(f, body, &found, scratch);
             }
         }

@@ -67,7 +67,7 @@ impl Recipes {
         (steps <= MAX_STEPS && data.args.iter().all(is_index)).then_some(())?;
 
         let depth = args.iter().map(|&arg| self.depth(arg)).max().unwrap_or(0);
-        let op = general_op(data);
+        let op = general_op(function, data);
         // An address is taken apart by the flags of its narrow sums, so all of one name must have them.
         let ty = function.ty(result);
         let promises = if ty.bits() < 32 { data.flags } else { Flags::NONE };
@@ -83,10 +83,16 @@ impl Recipes {
     }
 }
 
-/// One operation for the two ways to extend a number that is not negative.
-pub fn general_op(data: &InstData) -> Op {
+/// One operation for the two ways to extend a number that is not negative. A narrower number keeps
+/// its own, since addresses are compared only up to multiples of 2³².
+pub fn general_op(function: &Function, data: &InstData) -> Op {
     match data.op {
-        Op::Cast(Cast::ZExt) if data.flags.contains(Flags::NON_NEGATIVE) => Op::Cast(Cast::SExt),
+        Op::Cast(Cast::ZExt)
+            if data.flags.contains(Flags::NON_NEGATIVE)
+                && function.ty(data.args[0]) == Type::I32 =>
+        {
+            Op::Cast(Cast::SExt)
+        }
         _ => data.op.clone(),
     }
 }

@@ -111,8 +111,8 @@ fn converted_alone(kernel: &Function) -> FxHashSet<Value> {
     inputs
 }
 
-/// Scalar code, and the best vector width, unless one is the choice or is far behind it. Scalar code
-/// also meets a much wider one.
+/// Scalar code, and the best vector width, unless one is the choice or is far behind it. Then a
+/// wider one, since more lanes share the waits for memory and branches that no estimate sees.
 fn lowerings(size: usize, plans: &[Vec<Tiling>], target: Target) -> Vec<Lowering> {
     let has_choice = !plans[0].iter().any(|tiling| tiling.is_sub_group);
     let main = plans[0].iter().max_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -137,8 +137,10 @@ fn lowerings(size: usize, plans: &[Vec<Tiling>], target: Target) -> Vec<Lowering
         })
         .collect();
     found.sort_by(|a, b| a.1.total_cmp(&b.1));
-    // Scalar code mostly waits for memory or for branches, and many lanes can overlap those waits.
-    let wider = found.first().map(|&(width, _)| (4 * width).min(64));
-    let wider = wider.filter(|&width| main.width == 1 && width > found[0].0 && is_short(width));
-    found.into_iter().map(|(width, _)| width).chain(wider).map(Lowering::Width).collect()
+    let mut widths = Vec::from_iter(found.into_iter().map(|(width, _)| width));
+    let wider =
+        if main.width == 1 { widths.first().map(|it| 4 * it) } else { Some(2 * main.width) };
+    let is_new = |width: &u32| *width <= 64 && is_short(*width) && !widths.contains(width);
+    widths.extend(wider.filter(is_new));
+    widths.into_iter().map(Lowering::Width).collect()
 }

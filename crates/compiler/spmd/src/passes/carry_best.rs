@@ -57,6 +57,9 @@ impl Search {
             return None;
         };
         let place = if no == best { yes } else { Some(no).filter(|_| yes == best)? };
+        if function.ty(best).is_vector() {
+            return None;
+        }
         let is_load = |&inst: &Inst| {
             matches!(function[inst].op, Op::Load(it) if it.is_plain())
                 && !function.ty(function[inst].results[0]).is_vector()
@@ -140,7 +143,7 @@ fn are_alike(
             _ if correspond(a, b) => {}
             [Some(x), Some(y)]
                 if x.op.is_pure()
-                    && general_op(x) == general_op(y)
+                    && general_op(function, x) == general_op(function, y)
                     && function.ty(a) == function.ty(b) =>
             {
                 pending.extend(iter::zip(&x.args, &y.args).map(|(&a, &b)| [a, b]));

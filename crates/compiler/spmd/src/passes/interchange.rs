@@ -4,11 +4,13 @@
 //! barrier in each round makes a whole team do the same here. That runs for as long as every
 //! work-item stays in the loop; the original loop then finishes whatever is left.
 
-use heddle_ir::{Binary, Block, Builder, Function, Hint, Inst, Nest, Op, Space, Value};
+use heddle_ir::{Binary, Block, Builder, Definition, Function, Hint, Inst, Nest, Op, Space, Value};
+use rustc_hash::FxHashSet;
 
 use super::free_barriers::any_in_team;
 use super::lead_in::{lead_in, not_started};
 use crate::analysis::address::Address;
+use crate::analysis::dependence::Dependence;
 use crate::analysis::stride::Shapes;
 use crate::cost::{MAX_INTERCHANGED_OPS, NEAR_BYTES};
 use crate::nested::{Arms, LoopParts, defines, has_barrier, insts_within};
@@ -24,7 +26,12 @@ pub struct StridedLoop {
     pub far_pointers: Vec<Value>,
 }
 
-pub fn find_strided_loops(function: &Function, body: Block, shapes: &Shapes) -> Vec<StridedLoop> {
+pub fn find_strided_loops(
+    function: &Function,
+    body: Block,
+    dependence: &Dependence,
+    shapes: &Shapes,
+) -> Vec<StridedLoop> {
     let mut candidates = Vec::new();
     for &outer in function[body].insts.iter().filter(|&&inst| !has_barrier(function, inst)) {
         match function[outer].op {
@@ -45,7 +52,31 @@ pub fn find_strided_loops(function: &Function, body: Block, shapes: &Shapes) -> 
         guard,
         far_pointers: far_pointers(function, inst, shapes),
     };
-    candidates.into_iter().map(describe).filter(|it| !it.far_pointers.is_empty()).collect()
+    let gains = |it: &StridedLoop| {
+        !it.far_pointers.is_empty() && !follows_own_data(function, it, dependence)
+    };
+    candidates.into_iter().map(describe).filter(gains).collect()
+}
+
+/// Whether a far address comes from data that differs within the team, such as the start of a row's
+/// segment. Across a barrier each work-item would keep its own copy, and so need a gather.
+fn follows_own_data(function: &Function, found: &StridedLoop, dependence: &Dependence) -> bool {
+    let parts = LoopParts::of(function, found.inst);
+    let (mut pending, mut seen) = (found.far_pointers.clone(), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        match function.definition(value) {
+            _ if dependence.is_uniform(value) || !seen.insert(value) => {}
+            Definition::Param(body, index) if body == parts.body => {
+                pending.push(parts.first[index as usize])
+            }
+            Definition::Result(inst, _) if function[inst].op.is_pure() => {
+                pending.extend(&function[inst].args)
+            }
+            Definition::Result(inst, _) if matches!(function[inst].op, Op::Load(_)) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn far_pointers(function: &Function, inst: Inst, shapes: &Shapes) -> Vec<Value> {

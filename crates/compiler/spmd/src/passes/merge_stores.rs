@@ -12,7 +12,7 @@ use heddle_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::analysis::address::Address;
-use crate::analysis::effects::Effects;
+use crate::analysis::effects::{Effect, Effects};
 use crate::analysis::recipes::Recipes;
 use crate::nested::{any_within, insts_within};
 use crate::rewrite::emit_like;
@@ -181,7 +181,7 @@ impl Merger<'_> {
                 }
                 // The value would take up a register in it, to save little beside the loop's time.
                 Op::Loop(_) => true,
-                ref op => self.effects.of_op(op).reads,
+                ref op => self.effects.of_op(op) != Effect::default(),
             }
         })
     }

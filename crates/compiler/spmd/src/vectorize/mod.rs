@@ -171,7 +171,7 @@ impl Context<'_> {
             return Vec::new();
         }
         let (dependence, shapes) = self.analyze(f, body, (0, 2));
-        let mut loops = find_strided_loops(f, body, &shapes);
+        let mut loops = find_strided_loops(f, body, &dependence, &shapes);
         // Memory that several rows share is better served by running those rows together.
         if self.job.variant.extents[1] != Extent::One {
             loops.retain(|it| it.far_pointers.iter().all(|&at| dependence.varies_along(at, 1)));
