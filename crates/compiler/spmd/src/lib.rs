@@ -84,7 +84,7 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         return Ok(Lowered { checks, ..serial::lower(module, job)? });
     }
     let effects = Effects::of_module(&module);
-    let kernel = obstacle::nest_kernel(&module, job.kernel, &effects);
+    let kernel = obstacle::nest_kernel(&module, job, &effects);
     match kernel.and_then(|kernel| vectorize(&kernel, &module, job, &effects)) {
         Ok(Vectorized { entry, needs, has_scalar_loops, remarks, rivals }) => {
             module.functions[job.kernel] = entry;

@@ -1,21 +1,20 @@
 //! What keeps a kernel from running in lock step.
 
-use heddle_ir::{Block, Function, FunctionId, Location, Module, Op, Space};
+use heddle_ir::{Block, Function, Location, Module, Op, Space, Value};
 
-use crate::Remark;
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::analysis::meetings::find_meeting_across_paths;
+use crate::analysis::probing::probing_loops;
 use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
+use crate::team::is_exclusive;
+use crate::{Job, Remark};
 
 /// Gives the kernel as one block of nested instructions, or says why it must run serially.
-pub fn nest_kernel(
-    module: &Module,
-    kernel: FunctionId,
-    effects: &Effects,
-) -> Result<Function, Remark> {
+pub fn nest_kernel(module: &Module, job: &Job, effects: &Effects) -> Result<Function, Remark> {
+    let kernel = job.kernel;
     for (id, function) in &module.functions {
         for inst in function.all_insts() {
             let needs_item = match function[inst].op {
@@ -40,7 +39,18 @@ pub fn nest_kernel(
     }
     let body = function.entry();
     simplify(&mut function, body, effects);
-    match function.all_insts().into_iter().find(|&inst| may_wait(&function, inst)) {
+    let mut waiting = function.all_insts();
+    waiting.retain(|&inst| may_wait(&function, inst));
+    if !waiting.is_empty() && !job.crosses_objects {
+        let is_buffer = |&param: &Value| {
+            !is_exclusive(function.ty(param)) && function.ty(param).space().is_some()
+        };
+        let buffers = function.params().iter().copied().filter(is_buffer);
+        let overlapping = Vec::from_iter(buffers.filter(|_| !job.variant.disjoint_buffers));
+        let probing = probing_loops(&function, &overlapping, effects);
+        waiting.retain(|inst| !probing.contains(inst));
+    }
+    match waiting.first().copied() {
         Some(inst) => {
             Err(refuse(function[inst].location, "this loop may wait for another work-item"))
         }

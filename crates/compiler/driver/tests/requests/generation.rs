@@ -132,6 +132,25 @@ fn atomics_allow_rivals_unless_groups_share_a_loop_or_count_on_lock_step() {
 }
 
 #[test]
+fn a_search_for_an_empty_slot_waits_only_if_a_slot_can_be_freed() {
+    let is_serial = |before: &str, after: &str, variant| {
+        let source = format!(
+            "kernel void k(global uint *slots, global uint *values) {{
+                uint key = get_global_id(0) + 1, at = key * 7 % 64, seen; {before}
+                while ((seen = atomic_cmpxchg(slots + at, 0, key)) != 0 && seen != key) at = (at + 1) % 64;
+                {after} }}"
+        );
+        let remarks = generate(&source, "", variant, |it| it.lowered().unwrap().remarks);
+        remarks.iter().any(|remark| remark.text.contains("may wait for another"))
+    };
+    assert!(!is_serial("", "values[at] = key;", disjoint()));
+    assert!(!is_serial("slots[key] = 0; barrier(CLK_GLOBAL_MEM_FENCE);", "", disjoint()));
+    assert!(is_serial("", "values[at] = key;", Variant::default()));
+    assert!(is_serial("", "slots[at] = 0;", disjoint()));
+    assert!(is_serial("", "atomic_cmpxchg(slots + at, key, 0);", disjoint()));
+}
+
+#[test]
 fn equal_builtin_calls_are_made_once() {
     let size = |value: &str| {
         let source = format!("kernel void k(global float *o, float x) {{ *o = {value}; }}");

@@ -4,6 +4,7 @@ pub mod address;
 pub mod dependence;
 pub mod effects;
 pub mod meetings;
+pub mod probing;
 pub mod recipes;
 pub mod regions;
 pub mod rounds;

@@ -103,7 +103,8 @@ fn bits_of(function: &Function, value: Value) -> Value {
     }
 }
 
-fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -> bool {
+/// Whether `condition` holds only where `exchange` has failed.
+pub fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -> bool {
     let Definition::Result(inst, index) = function.definition(condition) else {
         return function.as_bits(condition) == Some(0);
     };
@@ -125,7 +126,8 @@ fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -
     match data.op {
         Op::Compare(Compare::Ne | Compare::Float { equal: false, .. }) => compares_outcome(data),
         Op::Binary(Binary::Xor) => {
-            function.as_bits(data.args[1]) == Some(1) && is_success(data.args[0])
+            function.as_bits(data.args[1]) == Some(1)
+                && alternatives(function, data.args[0]).into_iter().any(is_success)
         }
         Op::Binary(Binary::And) => data.args.iter().any(implies),
         Op::Select => implies(&data.args[2]) && data.args[..2].iter().any(implies),
@@ -134,4 +136,19 @@ fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -
         }
         _ => false,
     }
+}
+
+/// Some conditions of which each makes `condition` hold.
+fn alternatives(function: &Function, condition: Value) -> Vec<Value> {
+    const MOST: usize = 16;
+    let mut found = vec![condition];
+    for index in 0..MOST {
+        let Some(data) = found.get(index).and_then(|&it| function.producer(it)) else { continue };
+        match (&data.op, &data.args[..]) {
+            (Op::Binary(Binary::Or), &[a, b]) => found.extend([a, b]),
+            (Op::Select, &[a, yes, b]) if function.as_bits(yes) == Some(1) => found.extend([a, b]),
+            _ => {}
+        }
+    }
+    found
 }

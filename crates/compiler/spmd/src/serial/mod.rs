@@ -8,6 +8,7 @@ mod context;
 mod exchange;
 mod pauses;
 mod resumable;
+mod rounds;
 mod schedule;
 mod table;
 

@@ -9,6 +9,7 @@ use heddle_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::rounds::Rounds;
 use crate::rewrite::one;
 
 /// The state of a work-item that has returned. Its reason reads as `Reason::Barrier`.
@@ -30,7 +31,8 @@ pub fn least_state(number: usize) -> i64 {
 }
 
 /// Gives the blocks that follow the pauses. Pause `n` resumes at the one of index `n - 1`.
-pub fn split_at_pauses(function: &mut Function) -> Vec<Block> {
+/// With `rounds`, a loop that may spin pauses only now and then.
+pub fn split_at_pauses(function: &mut Function, rounds: Option<Rounds>) -> Vec<Block> {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     // Without natural loops, the whole function counts as one.
@@ -78,6 +80,9 @@ pub fn split_at_pauses(function: &mut Function) -> Vec<Block> {
             resume_points.push(*block);
         };
         if let Some(reason) = reason {
+            if let (Some(rounds), Terminator::Jump(next_round)) = (rounds, &terminator) {
+                block = rounds.go_on_unless_due(function, block, next_round.clone());
+            }
             pause(function, &mut block, reason);
         }
         for inst in insts {

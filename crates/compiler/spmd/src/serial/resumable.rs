@@ -11,8 +11,10 @@ use heddle_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pauses::{ENDED, add_graph_block, least_state, split_at_pauses};
+use super::rounds::Rounds;
 use crate::frame::{Layout, POINTER, address_in, stored_type};
-use crate::rewrite::{one, rewrite};
+use crate::rewrite::{Renames, one, rewrite};
+use crate::widen::emit_scalar;
 
 pub struct Resumable {
     pub record_bytes: u64,
@@ -34,9 +36,11 @@ impl Resumable {
                 function[block].terminator = Terminator::Return(one(ended));
             }
         }
-        let resume_points = split_at_pauses(function);
+        let rounds = Rounds::start(function, record, &mut layout);
+        let resume_points = split_at_pauses(function, rounds);
         if !resume_points.is_empty() {
             dispatch(function, state, &resume_points);
+            unlock_own_atomics(function);
             demote(function, record, &mut layout);
         }
         Self { record_bytes: layout.padded_size(), pauses: !resume_points.is_empty() }
@@ -50,6 +54,15 @@ fn move_slots(function: &mut Function, record: Value, layout: &mut Layout) {
     rewrite(function, |b, inst| {
         let Op::SlotAddress(slot) = b.function[inst].op else { return None };
         Some(one(address_in(b, record, offsets[&slot], b.ty(b.function[inst].results[0]))))
+    });
+}
+
+/// Other work-items of the group run only in pauses, so an update of their memory needs no lock.
+fn unlock_own_atomics(function: &mut Function) {
+    rewrite(function, |b, inst| {
+        let data = b.function[inst].clone();
+        matches!(data.op, Op::Atomic(..) | Op::CompareExchange(_))
+            .then(|| emit_scalar(b, &data, &data.args))
     });
 }
 
@@ -83,16 +96,19 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
         let mut own: FxHashSet<Value> = b.function[block].params.iter().copied().collect();
         let insts = std::mem::take(&mut b.function[block].insts);
         own.extend(insts.iter().flat_map(|&inst| b.function[inst].results.clone()));
+        let mut loaded = Renames::default();
         let mut reload = |b: &mut Builder, value: &mut Value| {
             let is_parameter = b.function.params().contains(value);
-            if !own.contains(value) && !is_parameter && !b.function.is_literal(*value) {
+            let is_here = own.contains(value) || loaded.has(*value);
+            if !is_here && !is_parameter && !b.function.is_literal(*value) {
                 let ty = b.ty(*value);
                 let bytes = stored_type(ty).bytes().into();
                 let home = *homes.entry(*value).or_insert_with(|| layout.reserve(bytes, 8));
                 let address = b.ptr_offset(record, home as i64);
                 let stored = b.load(stored_type(ty), address, Access::aligned(8));
-                *value = b.cast(Cast::Trunc, stored, ty);
+                loaded.set(*value, b.cast(Cast::Trunc, stored, ty));
             }
+            *value = loaded.get(*value);
         };
         for inst in insts {
             let mut args = b.function[inst].args.clone();

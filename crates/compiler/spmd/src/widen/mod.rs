@@ -34,6 +34,7 @@ use crate::rewrite::Renames;
 use crate::team::Area;
 use lanes::Derived;
 pub use packed::can_pack;
+pub use per_lane::emit_scalar;
 
 /// What is the same for every tile of a section's version.
 pub struct Setting<'a> {
@@ -152,8 +153,7 @@ impl Widener<'_, '_> {
             Op::Loop(_) => self.widen_loop(inst),
             Op::Collective(collective) => self.widen_collective(collective, &data),
             _ if self.setting.width == 1 || (is_uniform && is_shared) => {
-                let results =
-                    per_lane::emit_scalar(&mut self.b, &data, &self.scalars.get_all(&data.args));
+                let results = emit_scalar(&mut self.b, &data, &self.scalars.get_all(&data.args));
                 self.scalars.set_all(&data.results, &results);
             }
             Op::Load(access) if access.is_plain() => self.widen_load(inst, access),

@@ -1,8 +1,8 @@
 //! Operations that vectors do not have: atomics, calls and volatile accesses.
 
 use heddle_ir::{
-    Access, Atomic, Binary, Builder, Compare, Inst, InstData, Nest, Op, Ordering, Type, Value,
-    Values,
+    Access, Atomic, Binary, Builder, Compare, Hint, Inst, InstData, Nest, Op, Ordering, Type,
+    Unary, Value, Values,
 };
 
 use super::Widener;
@@ -53,6 +53,10 @@ impl Widener<'_, '_> {
             Op::Atomic(..) if self.mask.lanes.is_none() => {
                 self.remark("this atomic runs lane by lane, because its address varies");
                 one(self.unroll_atomics(data))
+            }
+            Op::Atomic(..) if is_exclusive(self.b.ty(data.args[0])) => {
+                self.remark("this atomic runs lane by lane, because its address varies");
+                self.update_own_memory(inst, data)
             }
             _ => {
                 self.remark("this runs lane by lane, because calls, volatile accesses and atomics have no vector form");
@@ -109,6 +113,22 @@ impl Widener<'_, '_> {
         };
         let values: Vec<_> = lanes.map(load).collect();
         self.b.build(&values)
+    }
+
+    /// Where most lanes are on, it costs less to have the others update a dummy than to find them.
+    fn update_own_memory(&mut self, inst: Inst, data: &InstData) -> Values {
+        let mut unclassed = data.clone();
+        unclassed.op.access_mut().expect("an atomic is an access").class = None;
+        let lanes = self.active();
+        let bits = self.bits_of(lanes);
+        let count = self.b.unary(Unary::CountOnes, bits);
+        let is_sparse = self.b.compare_with(Compare::ULe, count, (self.setting.width / 2).into());
+        self.if_else(
+            is_sparse,
+            Hint::None,
+            |this| this.scoped(|this| this.for_each_lane(inst)),
+            |this| one(this.scoped(|this| this.unroll_atomics(&unclassed))),
+        )
     }
 
     fn unroll_atomics(&mut self, data: &InstData) -> Value {
