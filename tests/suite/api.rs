@@ -104,6 +104,11 @@ fn sub_groups() {
 }
 
 #[test]
+fn lock_step() {
+    passes("api/lock_step.c");
+}
+
+#[test]
 fn images() {
     passes("api/images.c");
 }

@@ -18,13 +18,14 @@ mod obstacle;
 mod passes;
 mod realign;
 mod rewrite;
+mod scalar;
 mod serial;
 mod team;
 mod vectorize;
 mod widen;
 
-use heddle_abi::{Checks, Kernel, Lowering, Needs, Rivals, Target, Variant};
-use heddle_ir::{FunctionId, Location, Module};
+use heddle_abi::{ArgumentKind, Checks, Kernel, Lowering, Needs, Rivals, Target, Variant};
+use heddle_ir::{FunctionId, Location, Module, Value};
 
 use analysis::effects::{Effects, has_shared_atomics};
 use analysis::waiting::may_poll;
@@ -40,6 +41,18 @@ pub struct Job<'a> {
     pub target: Target,
     /// Whether an offset from one buffer may lead into another.
     pub crosses_objects: bool,
+}
+
+impl Job<'_> {
+    /// Of the values that stand for the kernel's `arguments`, those that may overlap each other.
+    fn overlapping(&self, arguments: &[Value]) -> Vec<Value> {
+        let may_overlap = |kind| {
+            matches!(kind, ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer)
+                && !self.variant.disjoint_buffers
+        };
+        let pairs = self.description.arguments.iter().zip(arguments);
+        pairs.filter_map(|(argument, &value)| may_overlap(argument.kind).then_some(value)).collect()
+    }
 }
 
 pub struct Lowered {

@@ -1,6 +1,6 @@
 //! What keeps a kernel from running in lock step.
 
-use heddle_ir::{Block, Function, Location, Module, Op, Space, Value};
+use heddle_ir::{Block, Function, Location, Module, Op, Space};
 
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
@@ -9,7 +9,6 @@ use crate::analysis::probing::probing_loops;
 use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
-use crate::team::is_exclusive;
 use crate::{Job, Remark};
 
 /// Gives the kernel as one block of nested instructions, or says why it must run serially.
@@ -42,12 +41,7 @@ pub fn nest_kernel(module: &Module, job: &Job, effects: &Effects) -> Result<Func
     let mut waiting = function.all_insts();
     waiting.retain(|&inst| may_wait(&function, inst));
     if !waiting.is_empty() && !job.crosses_objects {
-        let is_buffer = |&param: &Value| {
-            !is_exclusive(function.ty(param)) && function.ty(param).space().is_some()
-        };
-        let buffers = function.params().iter().copied().filter(is_buffer);
-        let overlapping = Vec::from_iter(buffers.filter(|_| !job.variant.disjoint_buffers));
-        let probing = probing_loops(&function, &overlapping, effects);
+        let probing = probing_loops(&function, &job.overlapping(function.params()), effects);
         waiting.retain(|inst| !probing.contains(inst));
     }
     match waiting.first().copied() {

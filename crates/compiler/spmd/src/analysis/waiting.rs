@@ -2,11 +2,12 @@
 
 use heddle_ir::{
     Binary, Block, Cast, Cfg, Compare, Definition, Function, FunctionId, Inst, InstData, Loops,
-    Module, Op, Space, Terminator, Value,
+    Module, Op, Terminator, Value,
 };
 use rustc_hash::FxHashSet;
 
 use crate::nested::{Arms, LoopParts, has_barrier, insts_within};
+use crate::team::is_exclusive;
 
 /// Whether a kernel, as a graph, may keep reading what another thread is to write: it has a volatile
 /// or atomic read of global memory in a loop, or in a function that it calls.
@@ -15,7 +16,7 @@ pub fn may_poll(module: &Module, kernel: FunctionId) -> bool {
         function[block].insts.iter().map(|&inst| &function[inst]).any(|data| {
             data.op.access().is_some_and(|access| !access.is_plain())
                 && !data.results.is_empty()
-                && !matches!(function.ty(data.args[0]).space(), Some(Space::Local | Space::Private))
+                && !is_exclusive(function.ty(data.args[0]))
         })
     };
     module.functions.iter().any(|(id, function)| {
@@ -26,6 +27,17 @@ pub fn may_poll(module: &Module, kernel: FunctionId) -> bool {
                 || Loops::new(&Cfg::new(function))
                     .is_none_or(|loops| polling.any(|&block| loops.around(block).next().is_some())))
     })
+}
+
+/// Old code for GPUs uses `volatile` in place of barriers. A volatile load of global memory alone is
+/// how a loop of exchanges starts.
+pub fn may_count_on_lock_step(function: &Function, inst: Inst) -> bool {
+    let data = &function[inst];
+    match data.op {
+        Op::Load(access) => access.volatile && is_exclusive(function.ty(data.args[0])),
+        Op::Store(access) => access.volatile,
+        _ => false,
+    }
 }
 
 /// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock

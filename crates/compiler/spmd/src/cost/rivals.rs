@@ -8,6 +8,7 @@ use heddle_ir::{Cast, Flags, Function, Inst, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Tiling;
+use crate::analysis::waiting::may_count_on_lock_step;
 use crate::nested::{any_within, has_barrier};
 use crate::team::is_exclusive;
 
@@ -39,15 +40,9 @@ impl Costs {
 
 /// Whether no launch can tell which build ran which of its groups.
 fn has_one_result(kernel: &Function) -> bool {
-    kernel.all_insts().into_iter().map(|inst| &kernel[inst]).all(|data| {
-        // Old code for GPUs uses `volatile` in place of barriers. A volatile load alone is
-        // how a loop of exchanges starts.
-        let may_count_on_lock_step = match data.op {
-            Op::Load(access) => access.volatile && is_exclusive(kernel.ty(data.args[0])),
-            Op::Store(access) => access.volatile,
-            _ => false,
-        };
-        !may_count_on_lock_step && data.flags & Flags::FAST_MATH == Flags::NONE
+    kernel.all_insts().into_iter().all(|inst| {
+        !may_count_on_lock_step(kernel, inst)
+            && kernel[inst].flags & Flags::FAST_MATH == Flags::NONE
     })
 }
 

@@ -1,6 +1,5 @@
 //! Wraps a kernel in the entry point's loops over teams, and answers its queries.
 
-use heddle_abi::ArgumentKind;
 use heddle_ir::{
     Binary, Block, Builder, Cast, Collective, Flags, Function, Inst, Module, Nest, Op, Query,
     Space, Terminator, Type, Value,
@@ -121,14 +120,7 @@ pub fn enter_teams(
         }))
     });
 
-    let kinds = job.description.arguments.iter().map(|argument| argument.kind);
-    let overlapping = (kinds.zip(arguments))
-        .filter(|(kind, _)| {
-            matches!(kind, ArgumentKind::GlobalPointer | ArgumentKind::ConstantPointer)
-        })
-        .filter_map(|(_, pointer)| (!job.variant.disjoint_buffers).then_some(pointer))
-        .collect();
-    Entered { team, team_block, body, overlapping, scratch }
+    Entered { team, team_block, body, overlapping: job.overlapping(&arguments), scratch }
 }
 
 struct Geometry {

@@ -14,7 +14,7 @@ use super::pauses::{ENDED, add_graph_block, least_state, split_at_pauses};
 use super::rounds::Rounds;
 use crate::frame::{Layout, POINTER, address_in, stored_type};
 use crate::rewrite::{Renames, one, rewrite};
-use crate::widen::emit_scalar;
+use crate::scalar::emit_scalar;
 
 pub struct Resumable {
     pub record_bytes: u64,

@@ -8,6 +8,7 @@ use heddle_ir::{
 };
 
 use super::pauses::add_graph_block;
+use crate::analysis::waiting::may_count_on_lock_step;
 use crate::frame::Layout;
 use crate::rewrite::prepend;
 
@@ -25,9 +26,9 @@ pub struct Rounds {
 impl Rounds {
     /// There is none if the kernel may count on its work-items to take each round together.
     pub fn start(function: &mut Function, record: Value, layout: &mut Layout) -> Option<Self> {
-        let keeps_step = function.all_insts().into_iter().any(|inst| match function[inst].op {
-            Op::Store(access) => access.volatile,
-            ref op => matches!(op, Op::Collective(_) | Op::Fence(_)),
+        let keeps_step = function.all_insts().into_iter().any(|inst| {
+            may_count_on_lock_step(function, inst)
+                || matches!(function[inst].op, Op::Collective(_) | Op::Fence(_))
         });
         if keeps_step {
             return None;

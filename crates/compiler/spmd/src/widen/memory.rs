@@ -309,12 +309,7 @@ impl Widener<'_, '_> {
             );
         }
         if transfer.is_load() {
-            let lanes = 0..self.setting.width;
-            let load = |lane| {
-                let address = self.lane_address(addresses, lane);
-                self.b.load(transfer.ty, address, access)
-            };
-            let items: Vec<_> = lanes.map(load).collect();
+            let items = self.load_lanes(addresses, transfer.ty, access);
             return self.items_to_vectors(&items, transfer.ty);
         }
         self.at_suitable_pace(addresses, |this, pace| {
@@ -325,6 +320,20 @@ impl Widener<'_, '_> {
             }
             Values::new()
         })
+    }
+
+    pub(super) fn load_lanes(
+        &mut self,
+        addresses: Addresses,
+        ty: Type,
+        access: Access,
+    ) -> Vec<Value> {
+        let lanes = 0..self.setting.width;
+        let load = |lane| {
+            let address = self.lane_address(addresses, lane);
+            self.b.load(ty, address, access)
+        };
+        lanes.map(load).collect()
     }
 
     /// The compact form, which suits paths that seldom run.

@@ -31,10 +31,10 @@ use crate::analysis::effects::Effects;
 use crate::analysis::stride::Shapes;
 use crate::collective::to_bits;
 use crate::rewrite::Renames;
+use crate::scalar::emit_scalar;
 use crate::team::Area;
 use lanes::Derived;
 pub use packed::can_pack;
-pub use per_lane::emit_scalar;
 
 /// What is the same for every tile of a section's version.
 pub struct Setting<'a> {

@@ -1,8 +1,8 @@
 //! Operations that vectors do not have: atomics, calls and volatile accesses.
 
 use heddle_ir::{
-    Access, Atomic, Binary, Builder, Compare, Hint, Inst, InstData, Nest, Op, Ordering, Type,
-    Unary, Value, Values,
+    Access, Atomic, Binary, Compare, Hint, Inst, InstData, Nest, Op, Ordering, Type, Unary, Value,
+    Values,
 };
 
 use super::Widener;
@@ -10,6 +10,7 @@ use crate::analysis::waiting::retries;
 use crate::collective::{neutral_where_off, scan};
 use crate::nested::{LoopParts, has_collective, inputs};
 use crate::rewrite::{Renames, emit_like, one};
+use crate::scalar::emit_scalar;
 use crate::team::is_exclusive;
 
 impl Widener<'_, '_> {
@@ -106,12 +107,7 @@ impl Widener<'_, '_> {
         }
         // Lanes that are off read from memory of another class.
         let (addresses, access) = (self.exact_addresses(pointer), Access { class: None, ..access });
-        let lanes = 0..self.setting.width;
-        let load = |lane| {
-            let address = self.lane_address(addresses, lane);
-            self.b.load(ty, address, access)
-        };
-        let values: Vec<_> = lanes.map(load).collect();
+        let values = self.load_lanes(addresses, ty, access);
         self.b.build(&values)
     }
 
@@ -161,26 +157,4 @@ impl Widener<'_, '_> {
 /// What makes one operand out of those of several updates.
 fn combiner(update: Binary) -> Binary {
     if update == Binary::Sub { Binary::Add } else { update }
-}
-
-/// Emits one work-item's instruction. One thread runs a whole group, so local atomics need no lock.
-pub fn emit_scalar(b: &mut Builder, data: &InstData, args: &[Value]) -> Values {
-    let (Op::Atomic(_, access) | Op::CompareExchange(access)) = data.op else {
-        return emit_like(b, data, args);
-    };
-    if !is_exclusive(b.ty(args[0])) {
-        return emit_like(b, data, args);
-    }
-    let access = Access { volatile: false, ordering: None, ..access };
-    let old = b.load(b.ty(args[1]), args[0], access);
-    let (new, results) = match data.op {
-        Op::Atomic(Atomic::Update(op), _) => (b.binary(op, old, args[1]), one(old)),
-        Op::Atomic(Atomic::Exchange, _) => (args[1], one(old)),
-        _ => {
-            let matches = b.compare(Compare::Eq, old, args[1]);
-            (b.select(matches, args[2], old), [old, matches][..].into())
-        }
-    };
-    b.store(args[0], new, access);
-    results
 }
