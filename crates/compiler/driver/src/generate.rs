@@ -32,12 +32,13 @@ pub struct Scalar {
 struct Code<'a> {
     module: &'a ir::Module,
     entry: FunctionId,
+    inlined: Option<FunctionId>,
     has_scalar_loops: bool,
 }
 
 impl<'a> From<&'a Lowered> for Code<'a> {
-    fn from(Lowered { module, entry, has_scalar_loops, .. }: &'a Lowered) -> Self {
-        Self { module, entry: *entry, has_scalar_loops: *has_scalar_loops }
+    fn from(Lowered { module, entry, inlined, has_scalar_loops, .. }: &'a Lowered) -> Self {
+        Self { module, entry: *entry, inlined: *inlined, has_scalar_loops: *has_scalar_loops }
     }
 }
 
@@ -90,7 +91,7 @@ impl<'a> Generation<'a> {
         while let Some(name) = missing {
             let routine = llvm::prepare_routine(&context, &name, self.0.target, module_defining);
             let (module, entry) = import(&routine.fail_as(Failure::InvalidProgram)?, &name)?;
-            missing = add(Code { module: &module, entry, has_scalar_loops: false })?;
+            missing = add(Code { module: &module, entry, inlined: None, has_scalar_loops: false })?;
         }
         let (checks, rivals) = (lowered.checks.clone(), lowered.rivals.clone());
         Ok(Image { checks, rivals, ..linker.finish(ENTRY, lowered.needs)? })
@@ -122,10 +123,10 @@ impl<'a> Generation<'a> {
         self,
         context: &'c Context,
         machine: &Machine,
-        Code { module, entry, has_scalar_loops }: Code,
+        Code { module, entry, inlined, has_scalar_loops }: Code,
     ) -> Result<Module<'c>, Error> {
         let mut native = machine.new_module(context);
-        llvm::emit(module, entry, self.0.target, &native).fail_as(Failure::Compiler)?;
+        llvm::emit(module, entry, inlined, self.0.target, &native).fail_as(Failure::Compiler)?;
         if cfg!(debug_assertions) {
             native.verify().fail_as(Failure::Compiler)?;
         }

@@ -147,7 +147,7 @@ pub fn optimize_scalar_loops(module: &mut Module, machine: &Machine) -> Result<(
         COMBINE,
         "loop-simplify",
     ];
-    machine.run_passes(module, &format!("function({})", passes.join(",")))?;
+    machine.run_passes(module, &format!("always-inline,function({})", passes.join(",")))?;
     // SAFETY: the module is live, and only gains metadata.
     unsafe { heddle_keep_wrapping_loops_scalar(module.raw()) };
     let passes = [

@@ -59,6 +59,8 @@ pub struct Lowered {
     pub module: Module,
     /// A function of the type [`heddle_abi::Entry`].
     pub entry: FunctionId,
+    /// A function whose code belongs in the entry's loops, though it is a graph and they are nested.
+    pub inlined: Option<FunctionId>,
     pub needs: Needs,
     /// Whether most of the time goes to loops of one work-item, which LLVM's own passes improve.
     pub has_scalar_loops: bool,
@@ -104,6 +106,7 @@ fn best_lowering(mut module: Module, job: &Job) -> Result<Lowered, Error> {
             Ok(Lowered {
                 module,
                 entry: job.kernel,
+                inlined: None,
                 needs,
                 has_scalar_loops,
                 remarks,

@@ -44,16 +44,22 @@ pub struct EmitError {
 /// Fills `into` with `entry` and all that it reaches. Only `entry` and declarations keep their names.
 ///
 /// An `entry` that takes five pointers is a [`heddle_abi::Entry`], and relies on what that promises.
-/// Any other is a support routine.
+/// Any other is a support routine. [`optimize_scalar_loops`](crate::optimize_scalar_loops) inlines
+/// the function `inlined`, and nothing inlines any other.
 pub fn emit(
     module: &ir::Module,
     entry: FunctionId,
+    inlined: Option<FunctionId>,
     target: Target,
     into: &Module,
 ) -> Result<(), EmitError> {
     let unit = Unit::of(into);
     let mut symbols = Symbols::native(unit, module, entry, target);
     describe_entry(unit, symbols.function(entry));
+    if let Some(function) = inlined.map(|id| symbols.function(id)) {
+        function.remove_attribute(None, "noinline");
+        unit.add_attribute(function, None, "alwaysinline", 0);
+    }
     while let Some((source, function)) = symbols.next_function() {
         Emitter::run(&mut symbols, source, function)?;
     }

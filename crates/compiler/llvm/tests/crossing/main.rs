@@ -37,7 +37,8 @@ fn parse(text: &str) -> ir::Module {
 fn compile<T>(module: &ir::Module, target: Target, generate: fn(&Machine, &Module) -> T) -> T {
     let (context, machine) = (Context::new(), Machine::new(target).unwrap());
     let mut native = machine.new_module(&context);
-    heddle_llvm::emit(module, module.function_named("entry").unwrap(), target, &native).unwrap();
+    heddle_llvm::emit(module, module.function_named("entry").unwrap(), None, target, &native)
+        .unwrap();
     native.verify().unwrap();
     heddle_llvm::optimize_vector_code(&mut native, &machine).unwrap();
     heddle_llvm::prepare_vectors(&native, target);

@@ -11,11 +11,11 @@ mod resumable;
 mod rounds;
 mod schedule;
 mod table;
+mod turns;
 
-use heddle_abi::Needs;
+use heddle_abi::{Lowering, Needs};
 use heddle_ir::{
-    Binary, Builder, Cast, Compare, Function, Module, Nest, Op, Query, Terminator, Type, Value,
-    Values,
+    Binary, Builder, Cast, Function, Module, Op, Query, Terminator, Type, Value, Values,
 };
 
 use crate::frame::{Frame, Layout, for_box, launch_triple, product};
@@ -24,7 +24,15 @@ use context::Context;
 use exchange::exchange_through;
 use resumable::Resumable;
 use schedule::Scheduler;
-use table::{Column, Table};
+use table::Table;
+use turns::take_turns;
+
+/// Beyond this many instructions a call costs little, and LLVM's passes for loops cost much.
+const MAX_INLINED_OPS: usize = 2000;
+
+/// Runs the work-item with a local id and its linear form from a state, and gives its next state.
+trait Step: FnOnce(&mut Builder, [Value; 3], Value, Value) -> Value {}
+impl<F: FnOnce(&mut Builder, [Value; 3], Value, Value) -> Value> Step for F {}
 
 pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let has = |function: &Function, test: fn(&Op) -> bool| {
@@ -38,14 +46,17 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let kernel = &module.functions[job.kernel];
     let argument_types = kernel.types(kernel.params());
     let has_collectives = has(kernel, |op| matches!(op, Op::Collective(_)));
+    let must_meet = has_collectives || has(kernel, |op| *op == Op::Barrier);
+    let is_short = kernel.all_insts().len() <= MAX_INLINED_OPS;
     let mut entry = Function::new(format!("{}.range", kernel.name), &Frame::PARAMS, &[]);
 
     let mut fixed = Layout::default();
     let context = Context::thread_through(&mut module, job, &mut fixed);
     let table = Table::new(job, &mut fixed);
+    let spare_word = fixed.reserve(8, 8);
     let kernel = &mut module.functions[job.kernel];
     exchange_through(kernel, kernel.params()[argument_types.len()], &context, &table);
-    let resumable = Resumable::make(kernel);
+    let resumable = Resumable::make(kernel, must_meet || job.variant.most_group_items() > 1);
     // Without pauses, each work-item ends before the next starts, so all can share one record.
     let record_stride = if resumable.pauses { resumable.record_bytes } else { 0 };
 
@@ -62,17 +73,23 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         context.store_rank(b, frame.scratch, rank);
         let offset = b.binary_with(Binary::Mul, rank, record_stride as i64);
         let record = b.ptr_add(first_record, offset);
-        b.value(Op::Call(job.kernel), &[&args[..], &[record, state]].concat(), Type::I32)
+        let state = b.cast(Cast::Trunc, state, Type::I32);
+        let args = [&args[..], &[record, state]].concat();
+        let state = b.value(Op::Call(job.kernel), &args, Type::I32);
+        b.cast(Cast::SExt, state, Type::I64)
     };
     let (start, end) = frame.load_range(b);
     for_box(b, start, end, |b, group| {
         context.store_ids(b, frame.scratch, Query::GroupId, group);
-        if resumable.pauses {
-            let (rows, items) = (table.at(frame.scratch), product(b, local_size));
-            run_in_passes(b, &Scheduler { rows, items, has_collectives }, local_size, step);
-        } else {
-            let start = b.int(Type::I32, 0);
+        let rows = table.at(frame.scratch);
+        if !resumable.pauses {
+            let start = b.int(Type::I64, 0);
             for_each_item(b, local_size, |b, local_id, rank| _ = step(b, local_id, rank, start));
+        } else if has_collectives {
+            Scheduler { rows, items: product(b, local_size) }.run(b, local_size, step);
+        } else {
+            let spare_word = b.ptr_offset(frame.scratch, spare_word as i64);
+            take_turns(b, rows, spare_word, local_size, step);
         }
     });
     b.terminate(Terminator::Return(Values::new()));
@@ -84,11 +101,13 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
         ..Needs::default()
     };
     let entry = module.functions.push(entry);
+    let is_inlined = is_short && job.variant.lowering != Lowering::Checked;
     Ok(Lowered {
         module,
         entry,
         needs,
-        has_scalar_loops: false,
+        inlined: is_inlined.then_some(job.kernel),
+        has_scalar_loops: is_inlined,
         remarks: Vec::new(),
         checks: None,
         rivals: Default::default(),
@@ -108,31 +127,5 @@ fn for_each_item(
             b.binary(Binary::Add, scaled, id[axis])
         });
         body(b, id, rank);
-    });
-}
-
-/// Gives each work-item that is ready a `step`, until none is left.
-fn run_in_passes(
-    b: &mut Builder,
-    scheduler: &Scheduler,
-    local_size: [Value; 3],
-    step: impl FnOnce(&mut Builder, [Value; 3], Value, Value) -> Value,
-) {
-    let (rows, zero) = (scheduler.rows, b.int(Type::I64, 0));
-    scheduler.start(b);
-    b.repeat(&[], |b, _| {
-        for_each_item(b, local_size, |b, id, rank| {
-            let flag = rows.load(b, Column::IsReady, rank);
-            let is_ready = b.compare(Compare::Ne, flag, zero);
-            b.when(is_ready, |b| {
-                rows.store(b, Column::Members, rank, zero);
-                let state = rows.load(b, Column::State, rank);
-                let state = b.cast(Cast::Trunc, state, Type::I32);
-                let state = step(b, id, rank, state);
-                let state = b.cast(Cast::SExt, state, Type::I64);
-                rows.store(b, Column::State, rank, state);
-            });
-        });
-        (scheduler.choose(b), Values::new(), Values::new())
     });
 }

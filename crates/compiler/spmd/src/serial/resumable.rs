@@ -2,13 +2,13 @@
 //!
 //! The function gains two parameters, the work-item's record and the state to start from, and
 //! returns the next state. State 0 is the start. Private variables live in the record, and so
-//! does every value that is used outside its own block.
+//! does every value that may be used after a pause.
 
 use heddle_ir::{
-    Access, Block, Builder, Cast, Compare, Edge, Function, Hint, Op, Terminator, Type, Value,
+    Access, Block, Builder, Cast, Cfg, Compare, Edge, Function, Hint, Op, Terminator, Type, Value,
     Values,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::pauses::{ENDED, add_graph_block, least_state, split_at_pauses};
 use super::rounds::Rounds;
@@ -22,7 +22,8 @@ pub struct Resumable {
 }
 
 impl Resumable {
-    pub fn make(function: &mut Function) -> Self {
+    /// A work-item that is alone in its group and meets no barrier has no `use_for_pauses`.
+    pub fn make(function: &mut Function, use_for_pauses: bool) -> Self {
         let record = function.add_param(function.entry(), POINTER);
         let state = function.add_param(function.entry(), Type::I32);
         let mut layout = Layout::default();
@@ -36,8 +37,11 @@ impl Resumable {
                 function[block].terminator = Terminator::Return(one(ended));
             }
         }
-        let rounds = Rounds::start(function, record, &mut layout);
-        let resume_points = split_at_pauses(function, rounds);
+        let mut resume_points = Vec::new();
+        if use_for_pauses {
+            let rounds = Rounds::start(function, record, &mut layout);
+            resume_points = split_at_pauses(function, rounds);
+        }
         if !resume_points.is_empty() {
             dispatch(function, state, &resume_points);
             unlock_own_atomics(function);
@@ -88,19 +92,20 @@ fn dispatch(function: &mut Function, state: Value, resume_points: &[Block]) {
     function[entry].terminator = Terminator::Jump(edge);
 }
 
-/// Stores each value that crosses blocks where it is made, and loads it where it is used.
+/// Stores a value where it is made, and loads it in each block that a call can reach without making it.
 fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
+    let cfg = Cfg::new(function);
+    let made_in: FxHashMap<Value, Block> = (function.layout.iter())
+        .flat_map(|&block| made_by(function, block).into_iter().map(move |value| (value, block)))
+        .collect();
     let mut homes = FxHashMap::default();
     for block in function.layout.clone() {
         let mut b = Builder::new(function, block);
-        let mut own: FxHashSet<Value> = b.function[block].params.iter().copied().collect();
         let insts = std::mem::take(&mut b.function[block].insts);
-        own.extend(insts.iter().flat_map(|&inst| b.function[inst].results.clone()));
         let mut loaded = Renames::default();
         let mut reload = |b: &mut Builder, value: &mut Value| {
-            let is_parameter = b.function.params().contains(value);
-            let is_here = own.contains(value) || loaded.has(*value);
-            if !is_here && !is_parameter && !b.function.is_literal(*value) {
+            let is_lost = |&maker: &Block| maker != block && !cfg.dominates(maker, block);
+            if made_in.get(value).is_some_and(is_lost) && !loaded.has(*value) {
                 let ty = b.ty(*value);
                 let bytes = stored_type(ty).bytes().into();
                 let home = *homes.entry(*value).or_insert_with(|| layout.reserve(bytes, 8));
@@ -121,9 +126,7 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
         b.terminate(terminator);
     }
     for block in function.layout.clone() {
-        let data = &function[block];
-        let results = data.insts.iter().flat_map(|&inst| &function[inst].results);
-        let defined: Vec<Value> = data.params.iter().chain(results).copied().collect();
+        let defined = made_by(function, block);
         let mut b = Builder::new(function, block);
         for (value, &home) in defined.into_iter().filter_map(|it| Some((it, homes.get(&it)?))) {
             let address = b.ptr_offset(record, home as i64);
@@ -131,4 +134,9 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
             b.store(address, stored, Access::aligned(8));
         }
     }
+}
+
+fn made_by(function: &Function, block: Block) -> Vec<Value> {
+    let results = function[block].insts.iter().flat_map(|&inst| &function[inst].results);
+    function[block].params.iter().chain(results).copied().collect()
 }

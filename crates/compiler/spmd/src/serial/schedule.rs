@@ -1,4 +1,4 @@
-//! Chooses, once every work-item of a group has paused, which of them run next.
+//! Schedules a group that has collectives: once all work-items have paused, chooses which run next.
 //!
 //! Within a sub-group:
 //!
@@ -12,6 +12,7 @@ use heddle_ir::{Binary, Builder, Cast, Compare, Nest, Type, Value, Values};
 
 use super::pauses::{ENDED, REASON_MASK, Reason};
 use super::table::{Column, Rows};
+use super::{Step, for_each_item};
 use crate::collective::{admitted, to_bits, to_lanes};
 use crate::rewrite::one;
 
@@ -22,12 +23,30 @@ pub struct Scheduler<'a> {
     pub rows: Rows<'a>,
     /// The work-items of a group, as an `i64`.
     pub items: Value,
-    pub has_collectives: bool,
 }
 
 impl Scheduler<'_> {
+    /// Gives each work-item that is ready a `step`, until none is left.
+    pub fn run(&self, b: &mut Builder, local_size: [Value; 3], step: impl Step) {
+        let (rows, zero) = (self.rows, b.int(Type::I64, 0));
+        self.start(b);
+        b.repeat(&[], |b, _| {
+            for_each_item(b, local_size, |b, id, rank| {
+                let flag = rows.load(b, Column::IsReady, rank);
+                let is_ready = b.compare(Compare::Ne, flag, zero);
+                b.when(is_ready, |b| {
+                    rows.store(b, Column::Members, rank, zero);
+                    let state = rows.load(b, Column::State, rank);
+                    let state = step(b, id, rank, state);
+                    rows.store(b, Column::State, rank, state);
+                });
+            });
+            (self.choose(b), Values::new(), Values::new())
+        });
+    }
+
     /// Makes every work-item ready to start, and the padding after them look ended.
-    pub fn start(&self, b: &mut Builder) {
+    fn start(&self, b: &mut Builder) {
         let [zero, one, ended] = [0, 1, ENDED].map(|it| b.int(Type::I64, it));
         let last = b.binary_with(Binary::Sub, self.items, 1);
         let last = b.binary_with(Binary::Or, last, (self.rows.table.lanes - 1).into());
@@ -44,11 +63,11 @@ impl Scheduler<'_> {
     }
 
     /// Sets `IsReady`, and gives whether any work-item has not ended.
-    pub fn choose(&self, b: &mut Builder) -> Value {
+    fn choose(&self, b: &mut Builder) -> Value {
         let some_are_ready = self.ready_in_each_sub_group(b, |b, first, states| {
             let reasons = b.binary_with(Binary::And, states, REASON_MASK);
             let moving = lanes_where(b, Compare::Ne, reasons, Reason::Barrier as i64);
-            if self.has_collectives { self.choose_lanes(b, first, states, moving) } else { moving }
+            self.choose_lanes(b, first, states, moving)
         });
         let pass_barrier = |b: &mut Builder| {
             let living = |b: &mut Builder, _, states| lanes_where(b, Compare::Ne, states, ENDED);
