@@ -6,6 +6,8 @@ use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::analysis::meetings::find_meeting_across_paths;
 use crate::analysis::probing::probing_loops;
+use crate::analysis::regions::Regions;
+use crate::analysis::tickets::draws_tickets;
 use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
@@ -41,8 +43,11 @@ pub fn nest_kernel(module: &Module, job: &Job, effects: &Effects) -> Result<Func
     let mut waiting = function.all_insts();
     waiting.retain(|&inst| may_wait(&function, inst));
     if !waiting.is_empty() && !job.crosses_objects {
-        let probing = probing_loops(&function, &job.overlapping(function.params()), effects);
-        waiting.retain(|inst| !probing.contains(inst));
+        let regions = Regions::new(&function, body, &job.overlapping(function.params()));
+        let probing = probing_loops(&mut function, &regions, effects);
+        waiting.retain(|&inst| {
+            !probing.contains(&inst) && !draws_tickets(&mut function, inst, &regions, effects)
+        });
     }
     match waiting.first().copied() {
         Some(inst) => {

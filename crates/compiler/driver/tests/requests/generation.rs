@@ -125,6 +125,10 @@ fn atomics_allow_rivals_unless_groups_share_a_loop_or_count_on_lock_step() {
     };
     assert!(has_rivals("for (int i = 0; i < n; i++) atomic_min(a + i, get_global_id(0));"));
     assert!(has_rivals("int old; do old = *a; while (atomic_cmpxchg(a, old, old * n) != old);"));
+    assert!(has_rivals(
+        "volatile local int sum; int old; do old = sum; while (atomic_cmpxchg(&sum, old, old * n) != old); atomic_add(a, old);"
+    ));
+    assert!(!has_rivals("while (atomic_inc(a) < n) {}"));
     assert!(!has_rivals("a[get_global_id(0)] += a[get_global_id(0) + n];"));
     assert!(!has_rivals(
         "local int job; do { barrier(1); if (!get_local_id(0)) job = atomic_inc(a); barrier(1); } while (job < n);"
@@ -148,6 +152,46 @@ fn a_search_for_an_empty_slot_waits_only_if_a_slot_can_be_freed() {
     assert!(is_serial("", "values[at] = key;", Variant::default()));
     assert!(is_serial("", "slots[at] = 0;", disjoint()));
     assert!(is_serial("", "atomic_cmpxchg(slots + at, key, 0);", disjoint()));
+}
+
+fn may_wait(body: &str) -> bool {
+    let source = format!(
+        "kernel void k(volatile global int *a, volatile global int *b, global int *out, int n) {{
+            int id = get_global_id(0); {body} }}"
+    );
+    let remarks = generate(&source, "", disjoint(), |it| it.lowered().unwrap().remarks);
+    remarks.iter().any(|remark| remark.text.contains("may wait for another"))
+}
+
+#[test]
+fn a_search_may_look_at_a_slot_before_it_claims_it() {
+    let search = |look: &str, goes_on: &str| {
+        may_wait(&format!(
+            "for (int at = id;; at = (at + 1) % 64) {{
+                int seen = {look};
+                if (seen == 0) seen = atomic_cmpxchg(a + at, 0, n);
+                if (!({goes_on})) break;
+            }}"
+        ))
+    };
+    assert!(!search("a[at]", "seen != 0 && seen != n"));
+    assert!(!search("((global int *)a)[at]", "seen != 0"));
+    assert!(search("a[at + 1]", "seen != 0"));
+    assert!(search("a[at]", "seen != n"));
+    assert!(search("a[at]", "seen != 0 && !*b"));
+    assert!(may_wait("while (!a[id]) {} atomic_cmpxchg(a + id + 1, 0, 1);"));
+}
+
+#[test]
+fn a_loop_that_draws_tickets_waits_only_if_its_end_need_not_come() {
+    assert!(!may_wait("for (int job; (job = atomic_inc(a)) < n;) out[job] = job;"));
+    assert!(!may_wait("for (long job; 99 > (job = atomic_add(a, 4));) atomic_inc(b + job);"));
+    assert!(may_wait("while (atomic_inc(a) < n) atomic_dec(a);"));
+    assert!(may_wait("while (atomic_inc(a) > n) {}"));
+    assert!(may_wait("while (atomic_add(a, id) < n) {}"));
+    assert!(may_wait("while (atomic_inc(a) < *b) {}"));
+    assert!(may_wait("while (atomic_inc(a) < n || !*b) {}"));
+    assert!(may_wait("for (int i = 0; atomic_inc(a + i % 2) < n + i; i++) {}"));
 }
 
 #[test]

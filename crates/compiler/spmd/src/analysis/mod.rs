@@ -9,5 +9,7 @@ pub mod recipes;
 pub mod regions;
 pub mod rounds;
 pub mod stride;
+pub mod supposing;
 pub mod table;
+pub mod tickets;
 pub mod waiting;

@@ -1,33 +1,35 @@
 //! Finds the loops that look for an empty slot and claim it, as in a hash table.
 //!
-//! Such a loop goes round only after an exchange has found its slot taken. If no work-item of the
+//! Such a loop goes round only after it has found its slot taken. If no work-item of the
 //! group can free or change a taken slot meanwhile, the loop has none of them to wait for.
 
-use heddle_ir::{Function, Inst, InstData, Op, Type, Value};
+use heddle_ir::{Function, Inst, Op, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::Effects;
 use super::regions::Regions;
-use super::waiting::implies_failure;
+use super::supposing::ends_supposing;
+use super::waiting::watched;
 use crate::nested::{LoopParts, insts_within};
 
-/// Of the kernel's parameters, only those of `overlapping` may overlap each other.
+/// The constant that stands in an empty slot.
+type Mark = (Type, u128);
+
 pub fn probing_loops(
-    kernel: &Function,
-    overlapping: &[Value],
+    kernel: &mut Function,
+    regions: &Regions,
     effects: &Effects,
 ) -> FxHashSet<Inst> {
-    let regions = Regions::new(kernel, kernel.entry(), overlapping);
     let mut found = FxHashSet::default();
-    for between_barriers in kernel[kernel.entry()].insts.split(|&it| kernel[it].op == Op::Barrier) {
+    let outermost = kernel[kernel.entry()].insts.split(|&it| kernel[it].op == Op::Barrier);
+    for between_barriers in Vec::from_iter(outermost.map(<[Inst]>::to_vec)) {
         let nested = between_barriers.iter().flat_map(|&it| kernel[it].op.blocks());
         let mut insts = Vec::from_iter(nested.flat_map(|block| insts_within(kernel, block)));
         insts.extend(between_barriers);
-        let Some(marks) = empty_marks(kernel, &insts, &regions, effects) else { continue };
-        let is_claim = |data: &InstData| {
-            matches!(data.op, Op::CompareExchange(_)) && marks[&regions.of(data.args[0])].is_some()
-        };
-        found.extend(insts.into_iter().filter(|&inst| probes(kernel, inst, is_claim)));
+        let Some(marks) = empty_marks(kernel, &insts, regions, effects) else { continue };
+        let mark_of = |slot: Value| *marks.get(&regions.of(slot))?;
+        insts.retain(|&inst| matches!(kernel[inst].op, Op::Loop(_)));
+        found.extend(insts.into_iter().filter(|&inst| probes(kernel, inst, mark_of)));
     }
     found
 }
@@ -39,7 +41,7 @@ fn empty_marks(
     insts: &[Inst],
     regions: &Regions,
     effects: &Effects,
-) -> Option<FxHashMap<Value, Option<(Type, u128)>>> {
+) -> Option<FxHashMap<Value, Option<Mark>>> {
     let mut marks = FxHashMap::default();
     for data in insts.iter().map(|&inst| &kernel[inst]) {
         let mark = match data.op {
@@ -57,13 +59,23 @@ fn empty_marks(
     Some(marks)
 }
 
-/// Whether `inst` is a loop that watches nothing but one claim, and ends when that succeeds.
-fn probes(kernel: &Function, inst: Inst, is_claim: impl Fn(&InstData) -> bool) -> bool {
-    let Op::Loop(body) = kernel[inst].op else { return false };
-    let watches = |data: &&InstData| {
-        matches!(data.op, Op::Fence(_)) || data.op.access().is_some_and(|it| !it.is_plain())
+/// Whether `inst` is a loop that watches one slot in each round, and ends if that is empty.
+fn probes(kernel: &mut Function, inst: Inst, mark_of: impl Fn(Value) -> Option<Mark>) -> bool {
+    let parts = LoopParts::of(kernel, inst);
+    let slots = Vec::from_iter(watched(kernel, &parts).into_iter().map(|it| kernel[it].args[0]));
+    let Some(&slot) = slots.first() else { return false };
+    let Some((ty, empty)) = mark_of(slot).filter(|_| slots.iter().all(|&it| it == slot)) else {
+        return false;
     };
-    let watched = insts_within(kernel, body).into_iter().map(|it| &kernel[it]).filter(watches);
-    let again = LoopParts::of(kernel, inst).again;
-    matches!(Vec::from_iter(watched)[..], [claim] if is_claim(claim) && implies_failure(kernel, again, claim))
+    let mut known = Vec::new();
+    for data in insts_within(kernel, parts.body).into_iter().map(|it| &kernel[it]) {
+        if matches!(data.op, Op::Load(_) | Op::CompareExchange(_)) && data.args[0] == slot {
+            if kernel.ty(data.results[0]) != ty {
+                return false;
+            }
+            // An exchange also gives whether it has succeeded.
+            known.extend(data.results.iter().copied().zip([empty, 1]));
+        }
+    }
+    ends_supposing(kernel, &parts, &known)
 }

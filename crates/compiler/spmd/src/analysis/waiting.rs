@@ -29,15 +29,19 @@ pub fn may_poll(module: &Module, kernel: FunctionId) -> bool {
     })
 }
 
-/// Old code for GPUs uses `volatile` in place of barriers. A volatile load of global memory alone is
-/// how a loop of exchanges starts.
-pub fn may_count_on_lock_step(function: &Function, inst: Inst) -> bool {
-    let data = &function[inst];
-    match data.op {
-        Op::Load(access) => access.volatile && is_exclusive(function.ty(data.args[0])),
-        Op::Store(access) => access.volatile,
+/// Old code for GPUs uses `volatile` in place of barriers. A load does not count if an exchange
+/// checks it, or if it is of global memory.
+pub fn may_count_on_lock_step(function: &Function) -> bool {
+    let insts = Vec::from_iter(function.all_insts().into_iter().map(|inst| &function[inst]));
+    let exchanges = insts.iter().filter(|data| matches!(data.op, Op::CompareExchange(_)));
+    let checked: FxHashSet<Value> = exchanges.map(|data| data.args[0]).collect();
+    insts.iter().any(|data| match (&data.op, &data.args[..]) {
+        (Op::Load(access), &[pointer]) => {
+            access.volatile && is_exclusive(function.ty(pointer)) && !checked.contains(&pointer)
+        }
+        (Op::Store(access), _) => access.volatile,
         _ => false,
-    }
+    })
 }
 
 /// Whether `inst` is a loop that could spin on a lock. In lock step, the lane that holds the lock
@@ -45,23 +49,24 @@ pub fn may_count_on_lock_step(function: &Function, inst: Inst) -> bool {
 pub fn may_wait(function: &Function, inst: Inst) -> bool {
     matches!(function[inst].op, Op::Loop(_)) && !has_barrier(function, inst) && {
         let parts = LoopParts::of(function, inst);
-        watches_memory(function, &parts) && !retries(function, &parts)
+        !watched(function, &parts).is_empty() && !retries(function, &parts)
     }
 }
 
-/// Whether the loop's condition depends on an access within it that is volatile or atomic, or that
-/// a fence renews.
-fn watches_memory(function: &Function, parts: &LoopParts) -> bool {
+/// The accesses within the loop that its condition depends on, and that are volatile or atomic, or
+/// that a fence renews.
+pub fn watched(function: &Function, parts: &LoopParts) -> Vec<Inst> {
     let inner: FxHashSet<Inst> = insts_within(function, parts.body).into_iter().collect();
     let has_fence = inner.iter().any(|&inst| matches!(function[inst].op, Op::Fence(_)));
     let (mut pending, mut seen) = (vec![parts.again], FxHashSet::default());
+    let mut found = Vec::new();
     while let Some(value) = pending.pop() {
         match function.definition(value) {
             _ if !seen.insert(value) => {}
             Definition::Result(inst, index) if inner.contains(&inst) => {
                 let data = &function[inst];
                 if data.op.access().is_some_and(|access| has_fence || !access.is_plain()) {
-                    return true;
+                    found.push(inst);
                 }
                 pending.extend(&data.args);
                 for block in data.op.blocks() {
@@ -77,7 +82,7 @@ fn watches_memory(function: &Function, parts: &LoopParts) -> bool {
             _ => {}
         }
     }
-    false
+    found
 }
 
 /// Whether the loop goes round only after a failed exchange that expected what it had just seen.
@@ -116,7 +121,7 @@ fn bits_of(function: &Function, value: Value) -> Value {
 }
 
 /// Whether `condition` holds only where `exchange` has failed.
-pub fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -> bool {
+fn implies_failure(function: &Function, condition: Value, exchange: &InstData) -> bool {
     let Definition::Result(inst, index) = function.definition(condition) else {
         return function.as_bits(condition) == Some(0);
     };

@@ -8,8 +8,8 @@ use heddle_ir::{Cast, Flags, Function, Inst, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::Tiling;
-use crate::analysis::waiting::may_count_on_lock_step;
-use crate::nested::{any_within, has_barrier};
+use crate::analysis::waiting::{may_count_on_lock_step, watched};
+use crate::nested::{LoopParts, any_within, has_barrier};
 use crate::team::is_exclusive;
 
 /// How far off an estimate may be between scalar code and AVX2's, and between two widths.
@@ -40,10 +40,8 @@ impl Costs {
 
 /// Whether no launch can tell which build ran which of its groups.
 fn has_one_result(kernel: &Function) -> bool {
-    kernel.all_insts().into_iter().all(|inst| {
-        !may_count_on_lock_step(kernel, inst)
-            && kernel[inst].flags & Flags::FAST_MATH == Flags::NONE
-    })
+    let is_exact = |&inst: &Inst| kernel[inst].flags & Flags::FAST_MATH == Flags::NONE;
+    !may_count_on_lock_step(kernel) && kernel.all_insts().iter().all(is_exact)
 }
 
 /// Whether groups may take their work from a shared queue, or wait for each other. Their time then
@@ -53,10 +51,12 @@ fn loops_with_other_groups(kernel: &Function) -> bool {
         let data = &kernel[inst];
         data.op.access().is_some_and(|it| !it.is_plain()) && !is_exclusive(kernel.ty(data.args[0]))
     };
-    kernel.all_insts().into_iter().any(|inst| {
-        matches!(kernel[inst].op, Op::Loop(_))
-            && has_barrier(kernel, inst)
-            && any_within(kernel, inst, &is_shared)
+    let is_draw = |inst: Inst| matches!(kernel[inst].op, Op::Atomic(..)) && is_shared(inst);
+    let mut loops =
+        kernel.all_insts().into_iter().filter(|&it| matches!(kernel[it].op, Op::Loop(_)));
+    loops.any(|inst| {
+        (has_barrier(kernel, inst) && any_within(kernel, inst, &is_shared))
+            || watched(kernel, &LoopParts::of(kernel, inst)).into_iter().any(is_draw)
     })
 }
 

@@ -56,7 +56,8 @@ pub fn lower(mut module: Module, job: &Job) -> Result<Lowered, Error> {
     let spare_word = fixed.reserve(8, 8);
     let kernel = &mut module.functions[job.kernel];
     exchange_through(kernel, kernel.params()[argument_types.len()], &context, &table);
-    let resumable = Resumable::make(kernel, must_meet || job.variant.most_group_items() > 1);
+    let has_company = job.variant.most_group_items() > 1;
+    let resumable = Resumable::make(kernel, must_meet || has_company);
     // Without pauses, each work-item ends before the next starts, so all can share one record.
     let record_stride = if resumable.pauses { resumable.record_bytes } else { 0 };
 

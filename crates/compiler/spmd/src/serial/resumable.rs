@@ -22,8 +22,8 @@ pub struct Resumable {
 }
 
 impl Resumable {
-    /// A work-item that is alone in its group and meets no barrier has no `use_for_pauses`.
-    pub fn make(function: &mut Function, use_for_pauses: bool) -> Self {
+    /// Without `may_pause`, the function must have no barrier or collective, and its loops just spin.
+    pub fn make(function: &mut Function, may_pause: bool) -> Self {
         let record = function.add_param(function.entry(), POINTER);
         let state = function.add_param(function.entry(), Type::I32);
         let mut layout = Layout::default();
@@ -38,7 +38,7 @@ impl Resumable {
             }
         }
         let mut resume_points = Vec::new();
-        if use_for_pauses {
+        if may_pause {
             let rounds = Rounds::start(function, record, &mut layout);
             resume_points = split_at_pauses(function, rounds);
         }

@@ -3,8 +3,8 @@
 //! Most such loops, as over the slots of a hash table, end in a few rounds with no help.
 
 use heddle_ir::{
-    Access, Binary, Block, Builder, Compare, Edge, Function, Hint, Op, Terminator, Type, Value,
-    Values,
+    Access, Binary, Block, Builder, Compare, Edge, Function, Hint, Inst, Op, Terminator, Type,
+    Value, Values,
 };
 
 use super::pauses::add_graph_block;
@@ -26,11 +26,8 @@ pub struct Rounds {
 impl Rounds {
     /// There is none if the kernel may count on its work-items to take each round together.
     pub fn start(function: &mut Function, record: Value, layout: &mut Layout) -> Option<Self> {
-        let keeps_step = function.all_insts().into_iter().any(|inst| {
-            may_count_on_lock_step(function, inst)
-                || matches!(function[inst].op, Op::Collective(_) | Op::Fence(_))
-        });
-        if keeps_step {
+        let meets = |&inst: &Inst| matches!(function[inst].op, Op::Collective(_) | Op::Fence(_));
+        if may_count_on_lock_step(function) || function.all_insts().iter().any(meets) {
             return None;
         }
         let rounds = Self { record, offset: layout.reserve(4, 4) as i64 };
