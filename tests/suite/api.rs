@@ -104,8 +104,11 @@ fn sub_groups() {
 }
 
 #[test]
-fn lock_step() {
-    passes("api/lock_step.c");
+fn volatile_memory_and_work_queues() {
+    let program = CProgram::compile("api/volatile.c");
+    for width in ["serial", "1", "4", "32"] {
+        run(program.command().env("HEDDLE_WIDTH", width));
+    }
 }
 
 #[test]

@@ -59,6 +59,7 @@ fn run_on_section(pass: &str, f: &mut Function) {
         "canonicalize" => canonicalize::canonicalize(f, body),
         "share_indices" => share_indices::share_indices(f, body),
         "expect" => expect::expect(f, body),
+        "fuse_fences" => fuse_fences::fuse_fences(f, body),
         "peek" => peek::peek(f, body, effects),
         "carry_best" => carry_best::carry_best(f, body, effects),
         "merge_stores" => _ = merge_stores::merge_stores(f, body, effects, true),

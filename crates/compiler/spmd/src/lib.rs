@@ -29,6 +29,7 @@ use heddle_ir::{FunctionId, Location, Module, Value};
 
 use analysis::effects::{Effects, has_shared_atomics};
 use analysis::waiting::may_poll;
+use passes::fuse_fences::fuse_fences;
 use vectorize::{Vectorized, vectorize};
 
 /// The kernel to lower, and what may be assumed about its launches.
@@ -87,6 +88,9 @@ pub enum Error {
 pub fn lower(module: Module, job: &Job) -> Result<Lowered, Error> {
     let (may_poll, may_contend) = (may_poll(&module, job.kernel), has_shared_atomics(&module));
     let mut lowered = best_lowering(module, job)?;
+    for function in lowered.module.functions.values_mut() {
+        function.layout.clone().into_iter().for_each(|block| fuse_fences(function, block));
+    }
     lowered.needs = Needs { may_poll, may_contend, ..lowered.needs };
     Ok(lowered)
 }

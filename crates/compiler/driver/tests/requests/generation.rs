@@ -186,6 +186,8 @@ fn a_search_may_look_at_a_slot_before_it_claims_it() {
 fn a_loop_that_draws_tickets_waits_only_if_its_end_need_not_come() {
     assert!(!may_wait("for (int job; (job = atomic_inc(a)) < n;) out[job] = job;"));
     assert!(!may_wait("for (long job; 99 > (job = atomic_add(a, 4));) atomic_inc(b + job);"));
+    assert!(!may_wait("for (int job; (job = atomic_add(a, n)) < 99;) out[job] = job;"));
+    assert!(may_wait("atomic_inc(a); while (atomic_add(a, n) < 99) {}"));
     assert!(may_wait("while (atomic_inc(a) < n) atomic_dec(a);"));
     assert!(may_wait("while (atomic_inc(a) > n) {}"));
     assert!(may_wait("while (atomic_add(a, id) < n) {}"));

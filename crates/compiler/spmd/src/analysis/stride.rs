@@ -134,6 +134,16 @@ impl Shapes {
         }
     }
 
+    /// How surely the lanes of a volatile load or store of a number follow each other in memory.
+    pub fn volatile_row(&self, function: &Function, inst: &InstData) -> Option<Certainty> {
+        let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
+        let ty = function.ty(*inst.results.first().or(inst.args.last())?);
+        let Shape::Strided(stride, certainty) = self.of(inst.args[0]) else { return None };
+        let is_number = !ty.is_vector() && matches!(ty.bits(), 8 | 16 | 32 | 64);
+        (access.volatile && access.ordering.is_none() && is_number && stride == ty.bytes().into())
+            .then_some(certainty)
+    }
+
     fn derive(&self, function: &Function, inst: &InstData, result: Value) -> Shape {
         let ty = function.ty(result);
         let is_index = !ty.is_float() && !ty.is_vector() && (8..=64).contains(&ty.element_bits());

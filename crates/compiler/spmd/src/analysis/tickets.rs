@@ -19,17 +19,15 @@ pub fn draws_tickets(
     let parts = LoopParts::of(kernel, inst);
     let [draw] = watched(kernel, &parts)[..] else { return false };
     let (counter, ticket) = (kernel[draw].args[0], kernel[draw].results[0]);
-    let counts_up = matches!(kernel[draw].op, Op::Atomic(Atomic::Update(Binary::Add), _))
-        && kernel.as_signed(kernel[draw].args[1]).is_some_and(|step| step > 0);
     let inner = insts_within(kernel, parts.body);
     // A loop that hands its ticket back is waiting at a semaphore.
     let may_change_counter = |data: &InstData| match data.op {
         Op::Load(_) | Op::Collective(_) | Op::Print => false,
         _ if !effects.of_op(&data.op).writes => false,
         _ if data.op.access().is_none() => true,
-        _ => !regions.is_known(data.args[0]) || regions.of(data.args[0]) == regions.of(counter),
+        _ => may_be_in_region_of(regions, data.args[0], counter),
     };
-    if !counts_up
+    if !counts_up(kernel, &kernel[draw], regions)
         || !regions.is_known(counter)
         || inner.iter().any(|&it| it != draw && may_change_counter(&kernel[it]))
     {
@@ -45,6 +43,30 @@ pub fn draws_tickets(
     });
     let known = Vec::from_iter(known);
     ends_supposing(kernel, &parts, &known)
+}
+
+/// An argument may be zero. But if all that work-items can do is add it, none has a change to wait for.
+fn counts_up(kernel: &Function, draw: &InstData, regions: &Regions) -> bool {
+    let (Op::Atomic(Atomic::Update(Binary::Add), _), &[counter, step]) = (&draw.op, &draw.args[..])
+    else {
+        return false;
+    };
+    let is_other_use = |data: &InstData| {
+        data.op.access().is_some_and(|access| !access.is_plain())
+            && may_be_in_region_of(regions, data.args[0], counter)
+            && (data.op != draw.op || data.args[1] != step)
+    };
+    match kernel.as_signed(step) {
+        Some(step) => step > 0,
+        None => {
+            kernel.params().contains(&step)
+                && !kernel.all_insts().iter().any(|&it| is_other_use(&kernel[it]))
+        }
+    }
+}
+
+fn may_be_in_region_of(regions: &Regions, pointer: Value, counter: Value) -> bool {
+    !regions.is_known(pointer) || regions.of(pointer) == regions.of(counter)
 }
 
 fn unextended(function: &Function, value: Value) -> Value {

@@ -2,7 +2,7 @@
 
 use heddle_abi::Target;
 use heddle_ir::{
-    Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Terminator, Unary, Value,
+    Binary, Block, Cast, Function, Hint, Inst, InstData, Op, Space, Terminator, Type, Unary, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -267,6 +267,9 @@ impl Walk<'_> {
             Op::Load(access) | Op::Store(access) if access.is_plain() && !is_scalar => {
                 self.access(inst, registers)
             }
+            Op::Load(access) | Op::Store(access) if !access.is_plain() && self.width > 1.0 => {
+                self.special_access(inst, ty, registers)
+            }
             Op::Load(_) if self.is_in_vector(inst.args[0]) => 3.5 * self.width,
             Op::Load(_) | Op::Store(_) => 1.5 * registers,
             // A component of a uniform vector is broadcast straight from memory.
@@ -296,6 +299,19 @@ impl Walk<'_> {
         };
         self.size += (cost / 1.5).min(self.width);
         cost
+    }
+
+    /// The cost of a volatile or atomic load or store, of a `ty`.
+    fn special_access(&self, inst: &InstData, ty: Type, registers: f64) -> f64 {
+        let is_row = self.shapes.volatile_row(self.function, inst).is_some();
+        match inst.op {
+            _ if is_row && self.mask != Mask::Sparse => 2.0 * registers,
+            Op::Load(_) if self.shapes.is_uniform(inst.args[0]) => 1.5 * registers,
+            Op::Load(_) if !ty.is_vector() => 3.5 * self.width,
+            // A loop finds each lane that is on, and moves its values through the stack.
+            Op::Load(_) => 24.0 * self.width,
+            _ => 8.0 * self.width,
+        }
     }
 
     /// The cost of an atomic for one lane, whose address and operand may have to leave their vectors.

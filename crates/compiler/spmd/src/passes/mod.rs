@@ -10,6 +10,7 @@ pub mod enter_teams;
 pub mod expand_copies;
 pub mod expect;
 pub mod free_barriers;
+pub mod fuse_fences;
 pub mod interchange;
 pub mod jam_rows;
 pub mod lead_in;

@@ -1,4 +1,4 @@
-//! Operations that vectors do not have: atomics, calls and volatile accesses.
+//! Operations that vectors do not have: atomics, calls and most volatile accesses.
 
 use heddle_ir::{
     Access, Atomic, Binary, Compare, Hint, Inst, InstData, Nest, Op, Ordering, Type, Unary, Value,
@@ -6,6 +6,7 @@ use heddle_ir::{
 };
 
 use super::Widener;
+use crate::analysis::stride::Certainty;
 use crate::analysis::waiting::retries;
 use crate::collective::{neutral_where_off, scan};
 use crate::nested::{LoopParts, has_collective, inputs};
@@ -48,9 +49,12 @@ impl Widener<'_, '_> {
             {
                 one(self.fold_atomics(data, op))
             }
-            Op::Load(
-                access @ Access { ordering: Some(Ordering::Relaxed), volatile: false, .. },
-            ) => one(self.load_each(data, access)),
+            _ if self.is_volatile_row(data) => self.move_row(data),
+            Op::Load(access @ Access { ordering: None | Some(Ordering::Relaxed), .. })
+                if !self.b.ty(data.results[0]).is_vector() =>
+            {
+                one(self.load_each(data, access))
+            }
             Op::Atomic(..) if self.mask.lanes.is_none() => {
                 self.remark("this atomic runs lane by lane, because its address varies");
                 one(self.unroll_atomics(data))
@@ -98,7 +102,26 @@ impl Widener<'_, '_> {
         })
     }
 
-    /// A gather is not promised to be atomic, so each lane has a load of its own.
+    /// A masked access cannot be marked volatile, so only a whole row moves at once.
+    fn is_volatile_row(&self, data: &InstData) -> bool {
+        let is_sure = |certainty| match certainty {
+            Certainty::Always => true,
+            Certainty::UnlessWrapped => self.is_in_small_object(data.args[0]),
+            Certainty::Usually => false,
+        };
+        let certainty = self.setting.shapes.volatile_row(self.b.function, data);
+        self.mask.lanes.is_none() && certainty.is_some_and(is_sure)
+    }
+
+    fn move_row(&mut self, data: &InstData) -> Values {
+        let zero = self.b.int(Type::I32, 0);
+        let mut args = one(self.lane(data.args[0], zero));
+        args.extend(data.args.get(1).map(|&value| self.vector(value)));
+        let types = Vec::from_iter(data.results.iter().map(|&result| self.wide(result)));
+        self.b.results(data.op.clone(), &args, &types)
+    }
+
+    /// A gather is promised to be neither atomic nor volatile, so each lane has a load of its own.
     fn load_each(&mut self, data: &InstData, access: Access) -> Value {
         let (pointer, ty) = (data.args[0], self.b.ty(data.results[0]));
         if self.is_uniform(pointer) {
