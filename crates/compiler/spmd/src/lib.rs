@@ -60,7 +60,7 @@ pub struct Lowered {
     pub module: Module,
     /// A function of the type [`heddle_abi::Entry`].
     pub entry: FunctionId,
-    /// A function whose code belongs in the entry's loops, though it is a graph and they are nested.
+    /// A function that LLVM is to inline into the entry. It counts only with `has_scalar_loops`.
     pub inlined: Option<FunctionId>,
     pub needs: Needs,
     /// Whether most of the time goes to loops of one work-item, which LLVM's own passes improve.

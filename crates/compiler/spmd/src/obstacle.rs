@@ -5,9 +5,7 @@ use heddle_ir::{Block, Function, Location, Module, Op, Space};
 use crate::analysis::dependence::Dependence;
 use crate::analysis::effects::Effects;
 use crate::analysis::meetings::find_meeting_across_paths;
-use crate::analysis::probing::probing_loops;
-use crate::analysis::regions::Regions;
-use crate::analysis::tickets::draws_tickets;
+use crate::analysis::unhindered::unhindered_loops;
 use crate::analysis::waiting::may_wait;
 use crate::passes::simplify::simplify;
 use crate::passes::structure::structure;
@@ -43,11 +41,9 @@ pub fn nest_kernel(module: &Module, job: &Job, effects: &Effects) -> Result<Func
     let mut waiting = function.all_insts();
     waiting.retain(|&inst| may_wait(&function, inst));
     if !waiting.is_empty() && !job.crosses_objects {
-        let regions = Regions::new(&function, body, &job.overlapping(function.params()));
-        let probing = probing_loops(&mut function, &regions, effects);
-        waiting.retain(|&inst| {
-            !probing.contains(&inst) && !draws_tickets(&mut function, inst, &regions, effects)
-        });
+        let overlapping = job.overlapping(function.params());
+        let unhindered = unhindered_loops(&mut function, &overlapping, effects);
+        waiting.retain(|inst| !unhindered.contains(inst));
     }
     match waiting.first().copied() {
         Some(inst) => {

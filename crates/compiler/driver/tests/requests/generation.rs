@@ -183,11 +183,21 @@ fn a_search_may_look_at_a_slot_before_it_claims_it() {
 }
 
 #[test]
+fn a_loop_may_keep_what_it_watches_in_memory() {
+    let copy = "do seen[i & 7] = b[i & 7], i++;";
+    assert!(may_wait(&format!("int i = 0, seen[8] = {{0}}; {copy} while (!seen[n]);")));
+    assert!(may_wait(&format!(
+        "int i = 0; global int *seen = out; {copy} while (atomic_cmpxchg(a, 0, 1) && !seen[n]);"
+    )));
+}
+
+#[test]
 fn a_loop_that_draws_tickets_waits_only_if_its_end_need_not_come() {
     assert!(!may_wait("for (int job; (job = atomic_inc(a)) < n;) out[job] = job;"));
     assert!(!may_wait("for (long job; 99 > (job = atomic_add(a, 4));) atomic_inc(b + job);"));
     assert!(!may_wait("for (int job; (job = atomic_add(a, n)) < 99;) out[job] = job;"));
     assert!(may_wait("atomic_inc(a); while (atomic_add(a, n) < 99) {}"));
+    assert!(may_wait("if (id) while (atomic_inc(a) < 0) {} else atomic_xchg(a, 0);"));
     assert!(may_wait("while (atomic_inc(a) < n) atomic_dec(a);"));
     assert!(may_wait("while (atomic_inc(a) > n) {}"));
     assert!(may_wait("while (atomic_add(a, id) < n) {}"));

@@ -2,7 +2,7 @@
 
 use heddle_ir::{
     Binary, Block, Cast, Cfg, Compare, Definition, Function, FunctionId, Inst, InstData, Loops,
-    Module, Op, Terminator, Value,
+    Module, Op, Space, Terminator, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -60,6 +60,9 @@ pub fn watched(function: &Function, parts: &LoopParts) -> Vec<Inst> {
     let has_fence = inner.iter().any(|&inst| matches!(function[inst].op, Op::Fence(_)));
     let (mut pending, mut seen) = (vec![parts.again], FxHashSet::default());
     let mut found = Vec::new();
+    let is_private = |data: &InstData| function.ty(data.args[0]).space() == Some(Space::Private);
+    let stores = inner.iter().map(|&it| &function[it]).filter(|it| matches!(it.op, Op::Store(_)));
+    let mut kept = Vec::from_iter(stores.filter(|it| is_private(it)).map(|it| it.args[1]));
     while let Some(value) = pending.pop() {
         match function.definition(value) {
             _ if !seen.insert(value) => {}
@@ -67,6 +70,9 @@ pub fn watched(function: &Function, parts: &LoopParts) -> Vec<Inst> {
                 let data = &function[inst];
                 if data.op.access().is_some_and(|access| has_fence || !access.is_plain()) {
                     found.push(inst);
+                }
+                if matches!(data.op, Op::Load(_)) && is_private(data) {
+                    pending.append(&mut kept);
                 }
                 pending.extend(&data.args);
                 for block in data.op.blocks() {

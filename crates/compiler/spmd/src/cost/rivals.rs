@@ -51,12 +51,12 @@ fn loops_with_other_groups(kernel: &Function) -> bool {
         let data = &kernel[inst];
         data.op.access().is_some_and(|it| !it.is_plain()) && !is_exclusive(kernel.ty(data.args[0]))
     };
-    let is_draw = |inst: Inst| matches!(kernel[inst].op, Op::Atomic(..)) && is_shared(inst);
+    let is_update = |inst: Inst| matches!(kernel[inst].op, Op::Atomic(..)) && is_shared(inst);
     let mut loops =
         kernel.all_insts().into_iter().filter(|&it| matches!(kernel[it].op, Op::Loop(_)));
     loops.any(|inst| {
         (has_barrier(kernel, inst) && any_within(kernel, inst, &is_shared))
-            || watched(kernel, &LoopParts::of(kernel, inst)).into_iter().any(is_draw)
+            || watched(kernel, &LoopParts::of(kernel, inst)).into_iter().any(is_update)
     })
 }
 
