@@ -43,6 +43,7 @@ pub const SMALL_BUFFER_LIMIT: u64 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Extent {
+    /// One work-item, or so few that each is best given a thread.
     One,
     /// Too few work-items to fill several vector registers.
     Short,

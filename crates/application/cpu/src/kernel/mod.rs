@@ -93,7 +93,10 @@ impl CpuKernel {
     /// more spares it a new build each time that the launch grows.
     fn extents(&self, grid: &Grid, local: [u64; 3]) -> [Extent; 3] {
         if local == [1; 3] && self.source.description().local_bytes == 0 {
-            return grid.global.map(Extent::of);
+            // Lanes would gather onto one thread the work-items that could keep all threads busy.
+            let items = grid.global.into_iter().fold(1, u64::saturating_mul);
+            let is_few = items <= 4 * self.settings.threads as u64;
+            return if is_few { [Extent::One; 3] } else { grid.global.map(Extent::of) };
         }
         [Extent::Long, if grid.global[1] == 1 { Extent::One } else { Extent::Long }, Extent::Long]
     }
