@@ -53,9 +53,13 @@ impl LoopParts {
 }
 
 /// The parameters of `block` and the results of its own instructions.
-pub fn defines(function: &Function, block: Block) -> FxHashSet<Value> {
+pub fn definitions(function: &Function, block: Block) -> impl Iterator<Item = Value> {
     let results = function[block].insts.iter().flat_map(|&inst| &function[inst].results);
-    results.chain(&function[block].params).copied().collect()
+    function[block].params.iter().chain(results).copied()
+}
+
+pub fn defines(function: &Function, block: Block) -> FxHashSet<Value> {
+    definitions(function, block).collect()
 }
 
 /// The instructions of `block`, nested ones included.

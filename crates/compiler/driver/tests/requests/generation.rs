@@ -135,6 +135,11 @@ fn atomics_allow_rivals_unless_groups_share_a_loop_or_count_on_lock_step() {
     ));
 }
 
+fn has_waiting_loop(source: &str, variant: Variant) -> bool {
+    let remarks = generate(source, "", variant, |it| it.lowered().unwrap().remarks);
+    remarks.iter().any(|remark| remark.text.contains("may wait for another"))
+}
+
 #[test]
 fn a_search_for_an_empty_slot_waits_only_if_a_slot_can_be_freed() {
     let is_serial = |before: &str, after: &str, variant| {
@@ -144,8 +149,7 @@ fn a_search_for_an_empty_slot_waits_only_if_a_slot_can_be_freed() {
                 while ((seen = atomic_cmpxchg(slots + at, 0, key)) != 0 && seen != key) at = (at + 1) % 64;
                 {after} }}"
         );
-        let remarks = generate(&source, "", variant, |it| it.lowered().unwrap().remarks);
-        remarks.iter().any(|remark| remark.text.contains("may wait for another"))
+        has_waiting_loop(&source, variant)
     };
     assert!(!is_serial("", "values[at] = key;", disjoint()));
     assert!(!is_serial("slots[key] = 0; barrier(CLK_GLOBAL_MEM_FENCE);", "", disjoint()));
@@ -159,8 +163,7 @@ fn may_wait(body: &str) -> bool {
         "kernel void k(volatile global int *a, volatile global int *b, global int *out, int n) {{
             int id = get_global_id(0); {body} }}"
     );
-    let remarks = generate(&source, "", disjoint(), |it| it.lowered().unwrap().remarks);
-    remarks.iter().any(|remark| remark.text.contains("may wait for another"))
+    has_waiting_loop(&source, disjoint())
 }
 
 #[test]

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::pauses::{ENDED, add_graph_block, least_state, split_at_pauses};
 use super::rounds::Rounds;
 use crate::frame::{Layout, POINTER, address_in, stored_type};
+use crate::nested::definitions;
 use crate::rewrite::{Renames, one, rewrite};
 use crate::scalar::emit_scalar;
 
@@ -96,7 +97,7 @@ fn dispatch(function: &mut Function, state: Value, resume_points: &[Block]) {
 fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
     let cfg = Cfg::new(function);
     let made_in: FxHashMap<Value, Block> = (function.layout.iter())
-        .flat_map(|&block| made_by(function, block).into_iter().map(move |value| (value, block)))
+        .flat_map(|&block| definitions(function, block).map(move |value| (value, block)))
         .collect();
     let mut homes = FxHashMap::default();
     for block in function.layout.clone() {
@@ -126,7 +127,7 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
         b.terminate(terminator);
     }
     for block in function.layout.clone() {
-        let defined = made_by(function, block);
+        let defined = Vec::from_iter(definitions(function, block));
         let mut b = Builder::new(function, block);
         for (value, &home) in defined.into_iter().filter_map(|it| Some((it, homes.get(&it)?))) {
             let address = b.ptr_offset(record, home as i64);
@@ -134,9 +135,4 @@ fn demote(function: &mut Function, record: Value, layout: &mut Layout) {
             b.store(address, stored, Access::aligned(8));
         }
     }
-}
-
-fn made_by(function: &Function, block: Block) -> Vec<Value> {
-    let results = function[block].insts.iter().flat_map(|&inst| &function[inst].results);
-    function[block].params.iter().chain(results).copied().collect()
 }
